@@ -1,0 +1,16 @@
+add_library(app_support STATIC common/command_line.cpp common/head_options.cpp)
+target_include_directories(app_support PUBLIC .)
+target_link_libraries(app_support PUBLIC candle::head Boost::program_options)
+candle_compile_options(app_support)
+
+candle_program(make-template SOURCES make_template.cpp LINK app_support)
+set_target_properties(make-template PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+candle_program(candle-head SOURCES candle_head.cpp LINK app_support)
+candle_program(simgen SOURCES simgen.cpp LINK app_support candle::generate)
+candle_program(candle-train SOURCES candle_train.cpp LINK app_support candle::learn)
+candle_program(candle-infer SOURCES candle_infer.cpp LINK app_support candle::localize)
+
+set(programs candle-head simgen candle-train candle-infer)
+add_custom_target(programs DEPENDS ${programs})
+install(TARGETS ${programs} RUNTIME DESTINATION bin)

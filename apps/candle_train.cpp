@@ -1,0 +1,35 @@
+#include "candle/core/threads.hpp"
+#include "candle/learn/train.hpp"
+#include "common/command_line.hpp"
+
+int main(int argc, char** argv) {
+  using namespace candle;
+  return run_program("candle-train", [&] {
+    const Launch launch = detect_launch();
+    set_thread_count(launch.default_threads());
+    Names config_file;
+    Names overrides;
+    std::string dataset;
+    std::string out;
+    CommandLine command_line(
+        "usage: candle-train CONFIG --dataset DIR --out DIR [OPTIONS]\n\n"
+        "Trains the paper's model, alone or under torchrun --no-python, mpirun or srun.\n"
+        "Run again, it goes on from its last checkpoint.");
+    command_line.add_operands("CONFIG", config_file, 1);
+    command_line.add()("dataset", po::value(&dataset)->value_name("DIR")->required(),
+                       "a folder that simgen made");
+    command_line.add()("out", po::value(&out)->value_name("DIR")->required(), "the run's folder");
+    command_line.add()("set", po::value(&overrides)->value_name("KEY=VALUE"), "change a setting");
+    command_line.add_threads("threads of each process (default: its share of the cores)");
+    if (!command_line.parse(argc, argv)) return exit_done;
+
+    if (const auto result = train(
+            {.config_file = config_file.front(), .overrides = overrides, .dataset = dataset, .out = out},
+            launch)) {
+      fmt::print("{} windows from {} unseen heads and unseen trials:\n", result->windows, result->heads);
+      fmt::print("  model    Dice {:.3f}   HD95 {:.1f} mm\n", result->model.dice, result->model.hd95_mm);
+      fmt::print("  sLORETA  Dice {:.3f}   HD95 {:.1f} mm\n", result->sloreta.dice, result->sloreta.hd95_mm);
+    }
+    return exit_done;
+  });
+}

@@ -1,0 +1,33 @@
+#include "candle/core/threads.hpp"
+#include "candle/generate/generate.hpp"
+#include "common/command_line.hpp"
+
+int main(int argc, char** argv) {
+  using namespace candle;
+  return run_program("simgen", [&] {
+    set_thread_count(detect_launch().default_threads());
+    Names config_file;
+    Names overrides;
+    std::string out;
+    CommandLine command_line(
+        "usage: [mpirun -n N] simgen CONFIG --out DIR [OPTIONS]\n\n"
+        "Computes lead fields and simulates brain activity into DIR/dataset.h5.\n"
+        "Run again, it checks what is there and makes only what is missing.");
+    command_line.add_operands("CONFIG", config_file, 1);
+    command_line.add()("out", po::value(&out)->value_name("DIR"), "the data set's folder");
+    command_line.add()("set", po::value(&overrides)->value_name("KEY=VALUE"), "change a setting");
+    command_line.add_threads("threads of each rank (default: its share of the cores)");
+    command_line.add()("dry-run", "print the size and the core-hours, and write nothing");
+    if (!command_line.parse(argc, argv)) return exit_done;
+    const bool dry_run = command_line.was_given("dry-run");
+    if (out.empty() && !dry_run) throw po::required_option("--out");
+
+    const World world;
+    Config config;
+    world.agree([&] {
+      config = Config::load(config_file.front(), overrides);
+      if (dry_run && world.is_root()) print_estimate(config);
+    });
+    return !dry_run && generate(world, config, out) > 0 ? exit_skipped_items : exit_done;
+  });
+}

@@ -1,0 +1,39 @@
+# Flags of our own code. Products and sums are fused only where a kernel asks for it, so that results do not
+# depend on the compiler's choice.
+function(candle_compile_options target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
+                                           $<$<BOOL:${CANDLE_WERROR}>:-Werror>)
+  target_link_options(${target} PRIVATE LINKER:--as-needed)
+endfunction()
+
+# candle_library(NAME SOURCES files... PUBLIC targets... PRIVATE targets...) defines candle::NAME.
+function(candle_library name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
+  list(TRANSFORM ARG_SOURCES PREPEND src/)
+  add_library(candle_${name} STATIC ${ARG_SOURCES})
+  add_library(candle::${name} ALIAS candle_${name})
+  target_include_directories(candle_${name} PUBLIC include PRIVATE src)
+  target_link_libraries(candle_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  candle_compile_options(candle_${name})
+endfunction()
+
+# candle_program(NAME SOURCES files... LINK targets...)
+function(candle_program name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  add_executable(${name} ${ARG_SOURCES})
+  target_link_libraries(${name} PRIVATE ${ARG_LINK})
+  candle_compile_options(${name})
+endfunction()
+
+# Compiles a text file into `target` as the string view `candle::embedded::NAME`, declared in <embedded/NAME.hpp>.
+function(candle_embed target name file)
+  file(READ ${file} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(
+    CONFIGURE
+    OUTPUT embedded/${name}.hpp
+    CONTENT
+      "#pragma once\n#include <string_view>\nnamespace candle::embedded {\ninline constexpr std::string_view @name@ = R\"embedded(@text@)embedded\";\n}\n"
+    @ONLY)
+  target_include_directories(${target} SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+endfunction()

@@ -1,0 +1,67 @@
+# Every setting, with its default. A configuration file or --set KEY=VALUE changes some of them.
+# This file is compiled into the programs.
+
+seed: 1  # decides every random draw
+data: .  # the folder under which relative file names below are found
+
+heads:
+  subjects: []  # FreeSurfer subjects, or folders of them; none means the template
+  count: 0  # heads to make; 0 is one a subject. Those beyond the subjects, and all from the template, are synthetic
+  atlas: candle994  # the NAME of label/?h.NAME.annot, or the path of an .annot on fsaverage
+  electrodes: biosemi64  # a standard cap, or a file of positions
+  conductivity: [0.3, 0.006, 0.3]  # brain, skull, scalp in S/m
+  ico: 4  # shells of 642, 2562 or 10242 vertices for 3, 4 or 5
+  variation:  # of synthetic heads
+    size: 0.04  # standard deviation of the scale along each axis
+    warp_mm: 1.5  # RMS of a smooth displacement along each axis
+    skull_thickness: [0.7, 1.3]  # factor, uniform
+    skull_conductivity: [0.6, 2.0]  # factor, log-uniform
+    cap_turn_degrees: 2  # standard deviation about each axis
+    electrode_shift_mm: 1.5  # standard deviation along each axis
+
+sources:
+  count: 800  # source patterns
+  patches: [1, 3]  # separate patches in a random pattern, uniform
+  extent: [0.007, 0.07]  # share of all regions in a random pattern, log-uniform
+
+dynamics:
+  connectome: ""  # a zip of The Virtual Brain or a text matrix; none means a distance rule
+  row_sum: 20  # of the connectome's weights; 0 keeps them as they are
+  mean_input: [0.087, 0.080, 0.083]  # per ms, one for each condition
+  noise_gain: [1, 1.7, 1.5]  # likewise; the noise intensity is (0.0195 gain)^2 / 2
+  trials: 3  # of each pattern under each condition
+  step_rate: 2000  # Hz
+  burn_in: 1  # s, discarded
+  duration: 10  # s, kept
+  stored_rate: 125  # Hz; it must divide signal.rate
+
+signal:
+  rate: 500  # Hz; it must divide dynamics.step_rate
+  band: [0.5, 45]  # Hz
+  window: 1  # s
+
+split:
+  fractions: [0.7, 0.15, 0.15]  # training, validation and test; of subjects, and of each pattern's runs
+  held_out_patterns: 0  # share of the patterns whose runs are all kept for the test
+
+model:
+  rate: 500  # Hz at which the network sees a window
+  blocks: 2  # in the denoiser, and in the null-space estimator
+  width: 480
+  heads: 4  # of Kimi Delta Attention
+  head_size: 128
+  attention_size: 128  # of the gated attention unit's queries and keys
+
+train:
+  steps: 2800
+  batch: 64  # windows a step, over all processes
+  micro_batch: 8  # windows that one process holds at once; it changes memory and speed, not the result
+  learning_rate: 1.0e-4
+  schedule: constant  # or cosine, which also warms up over the first 5% of the steps
+  weight_decay: 0.01
+  clip_norm: 0  # of the gradient; 0 does not clip
+  snr_db: [5, 20]  # of white sensor noise within the band, uniform
+  log_every: 10  # steps
+  validate_every: 140  # steps; also after the last
+  validation_windows: 1914
+  test_windows: 1914  # on which the best model and sLORETA are scored at the end

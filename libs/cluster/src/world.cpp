@@ -1,0 +1,67 @@
+#include "candle/cluster/world.hpp"
+
+#include <mpi.h>
+
+#include "candle/core/error.hpp"
+#include "candle/core/log.hpp"
+
+namespace candle {
+
+World::World() {
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
+  MPI_Comm_size(MPI_COMM_WORLD, &size_);
+  if (const Launch launch = detect_launch(); launch.size != size_) {
+    MPI_Finalize();
+    if (launch.rank != 0) throw InputError("");
+    throw InputError(fmt::format("{} processes were started, but MPI sees {}; use mpirun, or srun --mpi=pmix",
+                                 launch.size, size_));
+  }
+}
+
+World::~World() { MPI_Finalize(); }
+
+void World::agree(const std::function<void()>& step) const {
+  std::string failure;  // its first letter says whose fault it is
+  try {
+    step();
+  } catch (const InputError& error) {
+    failure = std::string("i") + error.what();
+  } catch (const std::exception& error) {
+    failure = std::string("f") + error.what();
+  }
+  int first_failed = failure.empty() ? size_ : rank_;
+  MPI_Allreduce(MPI_IN_PLACE, &first_failed, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+  if (first_failed == size_) return;
+  broadcast(failure, first_failed);
+  const std::string message = is_root() ? failure.substr(1) : "";
+  if (failure[0] == 'i') throw InputError(message);
+  throw std::runtime_error(message);
+}
+
+void World::together(const std::function<void()>& step) const {
+  try {
+    step();
+  } catch (const std::exception& error) {
+    if (size_ == 1) throw;
+    inform("rank {}: {}", rank_, error.what());
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+}
+
+void World::broadcast(std::string& text, int from) const {
+  if (size_ == 1) return;
+  auto length = static_cast<int>(text.size());
+  MPI_Bcast(&length, 1, MPI_INT, from, MPI_COMM_WORLD);
+  text.resize(length);
+  MPI_Bcast(text.data(), length, MPI_CHAR, from, MPI_COMM_WORLD);
+}
+
+void World::sum(std::span<double> values) const {
+  if (size_ > 1)
+    MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
+                  MPI_COMM_WORLD);
+}
+
+}  // namespace candle

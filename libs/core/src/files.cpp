@@ -1,0 +1,126 @@
+#include "candle/core/files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <fstream>
+#include <memory>
+#include <random>
+#include <system_error>
+
+namespace candle {
+namespace fs = std::filesystem;
+namespace {
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+void flush_to_disk(const Path& path) {
+  if (fs::is_directory(path))
+    for (const auto& entry : fs::directory_iterator(path)) flush_to_disk(entry.path());
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  const bool flushed = descriptor >= 0 && (fsync(descriptor) == 0 || errno == EINVAL);
+  const std::string cause = last_error();
+  close(descriptor);
+  if (!flushed) throw std::runtime_error(path.string() + ": cannot be written: " + cause);
+}
+
+}  // namespace
+
+void require_file(const Path& file) {
+  if (access(file.c_str(), R_OK) != 0) throw InputError(file, "cannot be read: {}", last_error());
+  if (fs::is_directory(file)) throw InputError(file, "is a folder, not a file");
+}
+
+std::string read_bytes(const Path& file) {
+  constexpr size_t limit = size_t{4} << 30U;
+  constexpr unsigned block = 1U << 18U;
+  require_file(file);
+  const std::unique_ptr<gzFile_s, decltype(&gzclose)> stream(gzopen(file.c_str(), "rb"), &gzclose);
+  if (!stream) throw InputError(file, "cannot be read: {}", last_error());
+  gzbuffer(stream.get(), block / 4);
+
+  std::error_code unknown_size;
+  const size_t size = fs::file_size(file, unknown_size);
+  std::string bytes;
+  if (!unknown_size && size <= limit) bytes.reserve(size + block);
+  for (int count = block; count > 0;) {
+    if (bytes.size() > limit || (!unknown_size && size > limit))
+      throw InputError(file, "is larger than 4 GiB, the limit for this kind of file");
+    const size_t used = bytes.size();
+    bytes.resize(used + block);
+    count = gzread(stream.get(), &bytes[used], block);
+    bytes.resize(used + std::max(count, 0));
+  }
+  int status = Z_OK;
+  gzerror(stream.get(), &status);
+  if (status != Z_OK) throw InputError(file, "is cut short or damaged");
+  return bytes;
+}
+
+std::string read_text(const Path& file) {
+  const std::string bytes = read_bytes(file);
+  if (bytes.find('\0') != std::string::npos) throw InputError(file, "is not UTF-8 text");
+  std::string text;
+  text.reserve(bytes.size());
+  for (size_t i = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < bytes.size(); ++i) {
+    if (bytes[i] == '\r' && bytes[i + 1] == '\n') continue;
+    text += bytes[i] == '\r' ? '\n' : bytes[i];
+  }
+  return text;
+}
+
+void write_bytes(const Path& file, std::string_view bytes) {
+  std::ofstream stream(file, std::ios::binary);
+  stream << bytes;
+  stream.close();
+  if (!stream) throw std::runtime_error(file.string() + ": cannot be written: " + last_error());
+}
+
+void create_output_folder(const Path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw InputError(folder, "cannot be made a folder: {}", error.message());
+  if (access(folder.c_str(), W_OK) != 0) throw InputError(folder, "cannot be written to: {}", last_error());
+}
+
+void write_atomically(const Path& target, const std::function<void(const Path&)>& write) {
+  const Path folder = target.has_parent_path() ? target.parent_path() : ".";
+  create_output_folder(folder);
+  const Path temporary = folder / fmt::format(".partial-{:08x}", std::random_device()());
+  try {
+    write(temporary);
+    flush_to_disk(temporary);
+    fs::rename(temporary, target);
+  } catch (...) {
+    std::error_code ignored;
+    fs::remove_all(temporary, ignored);
+    throw;
+  }
+}
+
+Path installed_data() {
+  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/candle";
+}
+
+std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t running) {
+  if (bytes.empty()) return running;
+  return crc32_z(running, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
+}
+
+FolderLock::FolderLock(const Path& folder) {
+  create_output_folder(folder);
+  descriptor_ = open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) throw InputError(folder, "cannot be written to: {}", last_error());
+  // Some cluster file systems have no locks at all; only a lock that is held stops us.
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(descriptor_);
+    throw InputError(folder, "another run is writing to this folder");
+  }
+}
+
+FolderLock::~FolderLock() { close(descriptor_); }
+
+}  // namespace candle

@@ -1,0 +1,23 @@
+#include <Eigen/LU>
+#include <algorithm>
+
+#include "candle/core/matrix.hpp"
+
+namespace candle {
+
+void invert_in_place(Matrix& matrix) {
+  constexpr Index block = 128;
+  const Index size = matrix.rows();
+  for (Index first = 0; first < size; first += block) {
+    const Index count = std::min(block, size - first);
+    const Matrix pivot_inverse = matrix.block(first, first, count, count).partialPivLu().inverse();
+    const Matrix column = matrix.middleCols(first, count);
+    matrix.middleCols(first, count).setZero();
+    matrix.block(first, first, count, count).setIdentity();
+    const Matrix row = multiply(pivot_inverse, matrix.middleRows(first, count));
+    multiply_add(column, row, matrix, -1);
+    matrix.middleRows(first, count) = row;
+  }
+}
+
+}  // namespace candle

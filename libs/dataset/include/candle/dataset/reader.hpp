@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+
+#include "candle/dataset/layout.hpp"
+
+namespace HighFive {
+class File;
+}
+
+namespace candle {
+
+/// Reads records as they are needed, so a data set may be larger than memory. One thread at a time may use
+/// it.
+class DatasetReader {
+ public:
+  explicit DatasetReader(const Path& folder);
+
+  [[nodiscard]] const Path& path() const { return path_; }
+  [[nodiscard]] const Catalogue& catalogue() const { return catalogue_; }
+  [[nodiscard]] bool is_complete() const;
+  [[nodiscard]] bool is_skipped(int head) const;
+
+  /// A short text that differs between data sets, wherever they are stored.
+  [[nodiscard]] std::string identity() const;
+
+  [[nodiscard]] HeadRecord head(int index) const;
+
+  /// `count` samples of a simulation from `first` on.
+  [[nodiscard]] SimulationRecord simulation(int index, Index first, Index count) const;
+
+  /// Whether a record has been written, and still has its checksum.
+  [[nodiscard]] bool head_is_sound(int index) const;
+  [[nodiscard]] bool simulation_is_sound(int index) const;
+
+ private:
+  template <class T>
+  void read_row(const char* name, int row, T* values, Index count) const;
+  [[nodiscard]] std::uint64_t seal(const char* name, int index) const;
+
+  Path path_;
+  std::shared_ptr<const HighFive::File> file_;
+  Catalogue catalogue_;
+};
+
+}  // namespace candle

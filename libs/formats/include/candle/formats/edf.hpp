@@ -1,0 +1,12 @@
+#pragma once
+
+#include "candle/core/error.hpp"
+#include "candle/signal/recording.hpp"
+
+namespace candle {
+
+/// EDF, EDF+ or BDF. Slower signals are resampled to the fastest one's rate. The header's patient and date
+/// fields are never read.
+Recording read_edf(const Path& file);
+
+}  // namespace candle

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "candle/core/error.hpp"
+#include "candle/core/text.hpp"
+#include "candle/geometry/frames.hpp"
+
+namespace candle {
+
+/// Positions as a file has them: its unit and its axes are yet to be found.
+struct ElectrodeTable {
+  Names names;
+  Points positions;
+  std::array<std::optional<Point>, 3> fiducials;  ///< left ear, nasion, right ear
+  Points head_shape;                              ///< other digitised points on the scalp
+};
+
+/// An ASA .elc, or a table of names with x, y, z (.sfp, .tsv, .csv, .xyz) or with theta and phi in degrees.
+/// Rows whose position is "n/a" are left out.
+ElectrodeTable read_electrodes(const Path& file);
+
+}  // namespace candle

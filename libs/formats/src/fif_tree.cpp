@@ -1,0 +1,83 @@
+#include "fif_tree.hpp"
+
+#include <algorithm>
+
+#include "candle/core/files.hpp"
+
+namespace candle::fif {
+
+const Tag* Block::find(int tag_kind) const {
+  const auto found = std::ranges::find(tags, tag_kind, &Tag::kind);
+  return found == tags.end() ? nullptr : &*found;
+}
+
+std::vector<const Block*> Block::all_blocks(int block_kind) const {
+  std::vector<const Block*> found;
+  if (kind == block_kind) found.push_back(this);
+  for (const Block& child : children)
+    std::ranges::copy(child.all_blocks(block_kind), std::back_inserter(found));
+  return found;
+}
+
+std::vector<Tag> Block::all_tags(int tag_kind) const {
+  std::vector<Tag> found;
+  std::ranges::copy_if(tags, std::back_inserter(found), [&](const Tag& tag) { return tag.kind == tag_kind; });
+  for (const Block& child : children) std::ranges::copy(child.all_tags(tag_kind), std::back_inserter(found));
+  return found;
+}
+
+File::File(Path path) : path_(std::move(path)), bytes_(read_bytes(path_)) {
+  constexpr size_t deepest_block = 64;
+  ByteReader stream(bytes_, path_);
+  if (bytes_.size() < 16 || ByteReader(stream).read<int>() != tag::file_id)
+    throw InputError(path_, "is not a FIF file");
+
+  std::vector<Block*> open = {&root_};
+  for (int next = 0; next >= 0 && !stream.rest().empty();) {
+    const auto header = stream.read_array<int>(4);
+    const Tag current{.kind = header[0], .type = header[1], .data = stream.take(header[2])};
+    next = header[3];
+    if (next > 0) stream.take(next - (std::ssize(bytes_) - std::ssize(stream.rest())));
+
+    if (current.kind == tag::block_start) {
+      if (open.size() == deepest_block) throw InputError(path_, "is cut short or damaged");
+      open.push_back(&open.back()->children.emplace_back());
+      open.back()->kind = reader(current).read<int>();
+    } else if (current.kind != tag::block_end) {
+      open.back()->tags.push_back(current);
+    } else if (open.size() > 1) {
+      open.pop_back();
+    }
+  }
+}
+
+const Tag& File::require(const Block& block, int tag_kind) const {
+  const Tag* found = block.find(tag_kind);
+  if (found == nullptr) throw InputError(path_, "lacks FIF tag {} in block {}", tag_kind, block.kind);
+  return *found;
+}
+
+int File::integer(const Block& block, int tag_kind) const {
+  return reader(require(block, tag_kind)).read<int>();
+}
+
+std::vector<double> File::numbers(const Block& block, int tag_kind) const {
+  constexpr int dense_matrix = 0x40000000;
+  constexpr Index matrix_trailer = 12;  // two sizes and their count
+  const Tag& found = require(block, tag_kind);
+  const bool is_matrix = found.type >= dense_matrix;
+  const Index size = std::ssize(found.data) - (is_matrix ? matrix_trailer : 0);
+  const auto widened = [](const auto& values) { return std::vector<double>(values.begin(), values.end()); };
+  switch (found.type - (is_matrix ? dense_matrix : 0)) {
+    case 3:
+      return widened(reader(found).read_array<int>(size / 4));
+    case 4:
+      return widened(reader(found).read_array<float>(size / 4));
+    case 5:
+      return reader(found).read_array<double>(size / 8);
+    default:
+      throw InputError(path_, "FIF tag {} has type {}, which cannot be read", tag_kind, found.type);
+  }
+}
+
+}  // namespace candle::fif

@@ -1,0 +1,71 @@
+#include "candle/formats/table.hpp"
+
+#include <algorithm>
+
+namespace candle {
+namespace {
+
+constexpr char white_space = ' ';
+
+/// The separator that most lines hold; white space if there is none.
+char find_separator(const std::vector<std::string_view>& lines) {
+  for (const char candidate : {'\t', ';', ','}) {
+    const auto separates = [&](std::string_view line) {
+      line = trimmed(line);
+      // "Fp1 1,5 2,5 3,5" has decimal commas, where "EEG Fp1, 1, 2, 3" has fields.
+      return line.find(candidate) != std::string_view::npos &&
+             std::ranges::count_if(split(line, std::string(1, candidate)),
+                                   [](auto field) { return words(field).size() > 1; }) < 2;
+    };
+    if (2 * std::ranges::count_if(lines, separates) >
+        std::ranges::count_if(lines, [](auto line) { return !trimmed(line).empty(); }))
+      return candidate;
+  }
+  return white_space;
+}
+
+Names split_fields(std::string_view line, char separator) {
+  Names fields(1);
+  bool quoted = false;
+  for (const char letter : line) {
+    if (letter == '"')
+      quoted = !quoted;
+    else if (!quoted && (letter == separator || (separator == white_space && letter == '\t')))
+      fields.emplace_back();
+    else
+      fields.back() += letter;
+  }
+  for (auto& field : fields) {
+    field = std::string(trimmed(field));
+    std::string with_point = field;
+    std::ranges::replace(with_point, ',', '.');
+    if (with_point != field && parse_number(with_point)) field = with_point;
+  }
+  if (separator == white_space) std::erase(fields, "");
+  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+  return fields;
+}
+
+}  // namespace
+
+std::vector<TableRow> parse_table(std::string_view text) {
+  constexpr size_t sampled_lines = 50;
+  auto lines = split(text, "\n");
+  for (auto& line : lines)
+    if (trimmed(line).starts_with('#') || trimmed(line).starts_with("//")) line = {};
+  const char separator = find_separator(
+      {lines.begin(), lines.begin() + static_cast<long>(std::min(lines.size(), sampled_lines))});
+  std::vector<TableRow> rows;
+  for (int index = 0; index < std::ssize(lines); ++index)
+    if (Names fields = split_fields(lines[index], separator); !fields.empty())
+      rows.push_back({.line = index + 1, .fields = std::move(fields)});
+  return rows;
+}
+
+std::string spreadsheet_text(std::string_view text) {
+  std::string plain(trimmed(without_controls(text)));
+  std::ranges::replace(plain, '"', '\'');
+  return plain.find_first_of("=+-@") == 0 ? "'" + plain : plain;
+}
+
+}  // namespace candle

@@ -1,0 +1,128 @@
+#include "cohort.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <set>
+
+#include "candle/head/subject_atlas.hpp"
+
+namespace candle {
+namespace {
+namespace fs = std::filesystem;
+
+bool is_subject(const Path& folder) { return fs::is_directory(folder / "surf"); }
+
+std::vector<Path> find_subjects(const Config& config) {
+  std::vector<Path> subjects;
+  for (const std::string& name : config.texts("heads.subjects")) {
+    if (name.empty()) continue;
+    const Path folder = config.resolve(name);
+    if (!fs::is_directory(folder)) throw InputError(folder, "is not a folder, but heads.subjects names it");
+    std::set<Path> found = {folder};
+    if (!is_subject(folder)) {
+      found.clear();
+      // FreeSurfer links its own templates into every subjects folder.
+      for (const auto& entry : fs::directory_iterator(folder))
+        if (is_subject(entry.path()) && !entry.path().filename().string().starts_with("fsaverage"))
+          found.insert(entry.path());
+    }
+    if (found.empty()) throw InputError(folder, "is neither a FreeSurfer subject nor a folder of them");
+    subjects.insert(subjects.end(), found.begin(), found.end());
+  }
+  return subjects.empty() ? std::vector{Path()} : subjects;
+}
+
+HeadOptions read_head_options(const Config& config) {
+  // A bare word is the name of an atlas or a cap; anything else is a file.
+  const auto name_or_file = [&](const std::string& key) {
+    const std::string value = config.text(key);
+    const bool is_file = Path(value).has_parent_path() || value.ends_with(".annot") ||
+                         fs::is_regular_file(config.resolve(value));
+    return is_file ? config.resolve(value).string() : value;
+  };
+  const auto sigma =
+      config.numbers("heads.conductivity", 3, {.low = Conductivity::lowest, .high = Conductivity::highest});
+  return {.subject = {},
+          .atlas = name_or_file("heads.atlas"),
+          .sensors = {.electrodes = name_or_file("heads.electrodes"), .trans = ""},
+          .conductivity = {.brain = sigma[0], .skull = sigma[1], .scalp = sigma[2]},
+          .subdivisions = config.integer("heads.ico", {.low = 3, .high = 5})};
+}
+
+}  // namespace
+
+Cohort::Cohort(const Config& config)
+    : subjects_(find_subjects(config)),
+      count_(config.integer("heads.count", {.low = 0, .high = 1'000'000})),
+      options_(read_head_options(config)),
+      variation_(config),
+      seed_(config.seed()) {
+  if (count_ == 0) count_ = static_cast<int>(subjects_.size());
+  subjects_.resize(std::min<size_t>(subjects_.size(), count_));
+  std::exception_ptr first_failure;
+  for (; reference_index_ < subjects_.size(); ++reference_index_) {
+    try {
+      reference_ = load(reference_index_);
+      return;
+    } catch (const InputError&) {
+      if (!first_failure) first_failure = std::current_exception();
+    }
+  }
+  std::rethrow_exception(first_failure);
+}
+
+Cohort::Anatomy Cohort::load(size_t subject) const {
+  Anatomy anatomy;
+  anatomy.subject = load_subject(subjects_[subject], options_.subdivisions);
+  anatomy.atlas = load_atlas(anatomy.subject, options_.atlas);
+  Names fit_notes;
+  anatomy.sensors = place_sensors(anatomy.subject, options_.sensors, fit_notes);
+  return anatomy;
+}
+
+std::vector<HeadEntry> Cohort::entries() const {
+  std::vector<HeadEntry> heads;
+  for (int head = 0; head < count_; ++head) {
+    const Path& folder = subjects_[head % subjects_.size()];
+    const Path subject = folder.empty() ? template_folder().filename() : fs::canonical(folder);
+    const std::string name = subject.filename().string();
+    heads.push_back({.name = is_synthetic(head) ? fmt::format("synthetic-{}-{}", head, name) : name,
+                     .subject = subject.string(),
+                     .synthetic = is_synthetic(head)});
+  }
+  return heads;
+}
+
+HeadRecord Cohort::compute(int head) const {
+  try {
+    const size_t index = head % subjects_.size();
+    auto [subject, atlas, sensors] = index == reference_index_ ? reference_ : load(index);
+    if (atlas.names != reference_.atlas.names)
+      throw InputError(subject.folder, "its atlas has other regions than that of {}",
+                       reference_.subject.name);
+    Conductivity conductivity = options_.conductivity;
+    if (is_synthetic(head)) {
+      Random random(seed_, Purpose::head_shape, {head});
+      make_synthetic(subject, sensors, conductivity, variation_, random);
+    }
+    Head built = build_head(subject, std::move(atlas), std::move(sensors), conductivity);
+    return {.lead_field = std::move(built.lead_field),
+            .area = built.regions.area,
+            .position = built.regions.position,
+            .electrodes = built.sensors.positions,
+            .skipped = false,
+            .note = fmt::format("{}", fmt::join(built.notes, " "))};
+  } catch (const InputError& error) {
+    const Index channels = std::ssize(reference_.sensors.names);
+    const Index regions = std::ssize(reference_.atlas.names);
+    return {.lead_field = Matrix::Zero(channels, regions),
+            .area = Vector::Zero(regions),
+            .position = Points(regions, Point::Zero()),
+            .electrodes = Points(channels, Point::Zero()),
+            .skipped = true,
+            .note = error.what()};
+  }
+}
+
+}  // namespace candle

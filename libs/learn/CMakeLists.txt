@@ -1,0 +1,15 @@
+candle_library(
+  learn
+  SOURCES batch.cpp checkpoint.cpp kda.cpp layers.cpp metrics_log.cpp model_solver.cpp optimiser.cpp paper_model.cpp
+          process_group.cpp run_folder.cpp safetensors.cpp scoring.cpp train.cpp
+  PUBLIC candle::dataset candle::head candle::inverse
+  PRIVATE candle::metrics nlohmann_json::nlohmann_json torch)
+
+# See cmake/gloo/gloo/context.h. A LibTorch that ships Gloo's headers is searched first.
+set(gloo_headers ${CMAKE_CURRENT_BINARY_DIR}/gloo_headers)
+configure_file(${PROJECT_SOURCE_DIR}/cmake/gloo/gloo/context.h ${gloo_headers}/gloo/context.h COPYONLY)
+foreach(header algorithm.h common/error.h rendezvous/store.h transport/device.h)
+  file(CONFIGURE OUTPUT ${gloo_headers}/gloo/${header} CONTENT "#include <gloo/context.h>\n")
+endforeach()
+set_source_files_properties(src/process_group.cpp PROPERTIES COMPILE_OPTIONS "-idirafter;${gloo_headers}"
+                                                             COMPILE_DEFINITIONS USE_C10D_GLOO)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <ATen/core/Tensor.h>
+
+#include <functional>
+#include <memory>
+#include <string>
+
+#include "candle/cluster/launch.hpp"
+
+namespace candle {
+
+/// The processes that train one model together, joined by c10d's Gloo back end. One process alone opens no
+/// socket.
+class ProcessGroup {
+ public:
+  explicit ProcessGroup(const Launch& launch);
+  ~ProcessGroup();
+  ProcessGroup(const ProcessGroup&) = delete;
+  ProcessGroup& operator=(const ProcessGroup&) = delete;
+
+  [[nodiscard]] int rank() const { return launch_.rank; }
+  [[nodiscard]] int size() const { return launch_.size; }
+  [[nodiscard]] bool is_root() const { return launch_.rank == 0; }
+
+  void sum(const at::Tensor& values) const;
+
+  /// Every process runs `step`, which must not communicate. If it throws on any, it throws on all, and only
+  /// the first that failed keeps its message.
+  void agree(const std::function<void()>& step) const;
+
+ private:
+  struct Backend;
+  Launch launch_;
+  std::unique_ptr<Backend> backend_;
+};
+
+}  // namespace candle

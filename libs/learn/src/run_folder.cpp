@@ -1,0 +1,84 @@
+#include "run_folder.hpp"
+
+#include "candle/learn/trained_model.hpp"
+
+namespace candle {
+namespace {
+namespace fs = std::filesystem;
+
+/// The settings that decide the weights. With a constant rate the number of steps does not, so a run may be
+/// extended.
+Names deciding_settings(const Config& config) {
+  Names keys = {"seed",
+                "model",
+                "signal",
+                "train.batch",
+                "train.learning_rate",
+                "train.schedule",
+                "train.weight_decay",
+                "train.clip_norm",
+                "train.snr_db",
+                "train.validation_windows"};
+  if (config.text("train.schedule") != "constant") keys.emplace_back("train.steps");
+  return keys;
+}
+
+}  // namespace
+
+RunFolder::RunFolder(Path folder, std::string data_identity, bool writes)
+    : folder_(std::move(folder)), data_identity_(std::move(data_identity)) {
+  if (writes) lock_.emplace(folder_);
+}
+
+RunState RunFolder::resume(const Checkpoint& checkpoint, Optimiser& optimiser) {
+  const Path metrics_file = folder_ / "metrics.jsonl";
+  if (!fs::exists(state_file())) {
+    if (lock_ &&
+        (fs::exists(model_file(folder_)) || (fs::exists(metrics_file) && !fs::is_empty(metrics_file))))
+      throw InputError(folder_, "holds a run that has no {} to go on from; choose another --out",
+                       state_file().filename().string());
+    if (lock_) metrics_.emplace(metrics_file, 0);
+    save_state(checkpoint, optimiser, {});
+    return {};
+  }
+  TensorFile contents = TensorFile::read(state_file());
+  const Config stored = Config::from_yaml(contents.metadata["configuration"], state_file());
+  if (const auto key = stored.first_difference(checkpoint.config, deciding_settings(checkpoint.config)))
+    throw InputError(folder_, "holds a run with another value of {}; choose another --out", *key);
+  if (contents.metadata["data"] != data_identity_)
+    throw InputError(folder_, "holds a run on another data set; choose another --out");
+  const auto number = [&](const std::string& key) {
+    const auto value = parse_number(contents.metadata[key]);
+    if (!value || *value < 0) throw InputError(state_file(), "is damaged: it has no {}", key);
+    return *value;
+  };
+  checkpoint.load_weights(contents, state_file());
+  optimiser.load(contents, state_file());
+  if (lock_) metrics_.emplace(metrics_file, static_cast<std::uintmax_t>(number("metrics_bytes")));
+  return {.step = static_cast<int>(number("step")), .best_hd95_mm = number("best_hd95_mm")};
+}
+
+void RunFolder::log(const MetricsLog::Row& row) {
+  if (metrics_) metrics_->append(row);
+}
+
+void RunFolder::save_best(const Checkpoint& checkpoint, int step) const {
+  if (!lock_) return;
+  TensorFile contents = checkpoint.pack();
+  contents.metadata["step"] = std::to_string(step);
+  contents.write(model_file(folder_));
+}
+
+void RunFolder::save_state(const Checkpoint& checkpoint, const Optimiser& optimiser,
+                           const RunState& state) const {
+  if (!metrics_) return;
+  TensorFile contents = checkpoint.pack();
+  optimiser.save(contents);
+  contents.metadata["step"] = std::to_string(state.step);
+  contents.metadata["best_hd95_mm"] = fmt::format("{}", state.best_hd95_mm);
+  contents.metadata["metrics_bytes"] = std::to_string(metrics_->bytes());
+  contents.metadata["data"] = data_identity_;
+  contents.write(state_file());
+}
+
+}  // namespace candle

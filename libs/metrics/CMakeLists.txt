@@ -1,0 +1,4 @@
+candle_library(
+  metrics
+  SOURCES overlap.cpp
+  PUBLIC candle::geometry)

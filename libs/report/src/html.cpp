@@ -1,0 +1,23 @@
+#include "html.hpp"
+
+#include <yaml-cpp/binary.h>
+
+namespace candle {
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char letter : text) {
+    if (std::string_view("&<>\"'").find(letter) == std::string_view::npos)
+      safe += letter;
+    else
+      safe += "&#" + std::to_string(static_cast<int>(letter)) + ";";
+  }
+  return safe;
+}
+
+std::string png_address(std::string_view png) {
+  return "data:image/png;base64," +
+         YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(png.data()), png.size());
+}
+
+}  // namespace candle

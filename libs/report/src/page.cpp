@@ -1,0 +1,80 @@
+#include "candle/report/page.hpp"
+
+#include <embedded/page_style.hpp>
+
+#include "candle/report/cortex_picture.hpp"
+#include "html.hpp"
+#include "traces.hpp"
+
+namespace candle {
+namespace {
+
+std::string element(const char* tag, const std::string& text) {
+  return fmt::format("<{0}>{1}</{0}>\n", tag, escaped(text));
+}
+
+std::string heat_gradient() {
+  std::string gradient = "linear-gradient(to right";
+  for (int stop = 0; stop <= 6; ++stop) {
+    const Colour colour = 255 * heat_colour(static_cast<float>(stop) / 6);
+    gradient += fmt::format(",rgb({:.0f},{:.0f},{:.0f})", colour[0], colour[1], colour[2]);
+  }
+  return gradient + ")";
+}
+
+}  // namespace
+
+Page::Page(const std::string& title, const std::string& subtitle)
+    : html_(fmt::format(R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width">
+<title>{0}</title>
+<style>{1}</style>
+</head>
+<body>
+<h1>{0}</h1>
+<p class="quiet">{2}</p>
+)",
+                        escaped(title), embedded::page_style, escaped(subtitle))) {}
+
+void Page::add_heading(const std::string& text) { html_ += element("h2", text); }
+
+void Page::add_paragraph(const std::string& text) { html_ += element("p", text); }
+
+void Page::add_list(const Names& items) {
+  html_ += "<ul>\n";
+  for (const auto& item : items) html_ += element("li", item);
+  html_ += "</ul>\n";
+}
+
+void Page::add_table(const std::vector<Names>& rows) {
+  html_ += "<table>\n";
+  for (const Names& row : rows) {
+    html_ += "<tr>";
+    for (const auto& cell : row) html_ += element(&row == rows.data() ? "th" : "td", cell);
+    html_ += "</tr>\n";
+  }
+  html_ += "</table>\n";
+}
+
+void Page::add_cortex(const Head& head, const Vector& map, const std::vector<int>& active,
+                      const std::string& units) {
+  html_ += R"(<div class="views">)";
+  for (const CortexView& view : draw_cortex(head, map, active))
+    html_ += fmt::format(R"(<figure><img src="{0}" alt="{1}"><figcaption>{1}</figcaption></figure>)",
+                         png_address(view.png), view.caption);
+  html_ += "</div>\n";
+  if (active.empty()) return;
+  const Vector strengths = map(active);
+  html_ += fmt::format(
+      R"(<p class="scale">{:.3g}<span style="background:{}"></span>{:.3g} {}, RMS over the window; {} of {} regions</p>)",
+      strengths.minCoeff(), heat_gradient(), strengths.maxCoeff(), escaped(units), active.size(), map.size());
+}
+
+void Page::add_traces(const Matrix& eeg, double onset, double rate, double marked) {
+  html_ += butterfly_plot(eeg, onset, rate, marked);
+}
+
+}  // namespace candle

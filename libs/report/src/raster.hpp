@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "candle/geometry/mesh.hpp"
+#include "candle/report/image.hpp"
+
+namespace candle {
+
+/// A parallel projection, lit from the eye, with hidden surfaces removed.
+class Scene {
+ public:
+  /// Looks at `box` from the direction `eye`, at `scale` pixels a metre.
+  Scene(int width, int height, const Eigen::AlignedBox3d& box, const Point& eye, const Point& up,
+        double scale);
+
+  /// Each corner's colour holds for the part of the triangle nearest to it.
+  void draw(const Points& vertices, const Points& normals, std::span<const Triangle> triangles,
+            const std::vector<Colour>& colours);
+
+  [[nodiscard]] const Image& image() const { return image_; }
+
+ private:
+  Image image_;
+  std::vector<float> depth_;
+  Eigen::Affine3d to_pixels_;  ///< x to the right, y down, z towards the eye
+  Point eye_;
+};
+
+}  // namespace candle

@@ -1,0 +1,21 @@
+find_package(doctest REQUIRED)
+
+add_library(test_support STATIC support/main.cpp)
+target_include_directories(test_support PUBLIC .)
+target_link_libraries(test_support PUBLIC doctest::doctest candle::core)
+candle_compile_options(test_support)
+
+# One program for each folder under unit/, which may look into the private headers of the library of that name.
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+foreach(library ${folders})
+  file(GLOB sources CONFIGURE_DEPENDS unit/${library}/*.cpp)
+  candle_program(test-${library} SOURCES ${sources} LINK test_support candle::${library} hwy::hwy)
+  target_include_directories(test-${library} PRIVATE ${PROJECT_SOURCE_DIR}/libs/${library}/src)
+  add_test(NAME ${library} COMMAND test-${library})
+endforeach()
+if(TARGET test-learn)
+  target_link_libraries(test-learn PRIVATE torch)
+endif()
+
+candle_program(probe-signal SOURCES probes/signal.cpp LINK candle::formats candle::inverse)
+candle_program(probe-dynamics SOURCES probes/dynamics.cpp LINK candle::formats candle::dynamics)

@@ -1,0 +1,17 @@
+import pytest
+
+from helpers import DEMO, REAL_DATA, TINY_DATA, run, settings
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if not (REAL_DATA / "recordings").is_dir():
+        pytest.skip("needs other people's data; set CANDLE_TEST_DATA")
+    return REAL_DATA
+
+
+@pytest.fixture(scope="session")
+def dataset(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dataset")
+    run("simgen", DEMO, "--out", folder, *settings(TINY_DATA))
+    return folder

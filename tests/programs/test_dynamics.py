@@ -1,0 +1,66 @@
+import zipfile
+
+import nibabel
+import numpy as np
+import pytest
+
+from helpers import probe
+from peers import tvb_network
+
+CONDITIONS = [(0.087, 1.0), (0.080, 1.7), (0.083, 1.5)]
+
+
+def test_follows_tvb_without_noise(tmp_path):
+    random = np.random.default_rng(1)
+    regions, steps = 37, 3000
+    weights = random.uniform(size=(regions, regions)) * (random.uniform(size=(regions, regions)) < 0.3)
+    np.fill_diagonal(weights, 0)
+    weights *= 20 / weights.sum(1, keepdims=True)
+    is_source = np.arange(regions) % 3 == 0
+    common = {"row_sum": 0, "noise_intensity": 0, "burn_in_steps": 0, "steps_per_sample": 1, "samples": steps}
+
+    ours = probe("dynamics", tmp_path, weights=weights, active=[is_source * 1], mean_input=0.11, **common)[:, :, 0].T
+    alone = probe("dynamics", tmp_path, weights=0 * weights, active=[is_source * 1], mean_input=0.11, **common)
+    theirs = tvb_network.simulate(weights, is_source, 0.11, 0, steps)
+
+    assert np.ptp(theirs[1000:], axis=0).max() > 10, "the network should spike"
+    assert np.abs(alone[:, :, 0].T - theirs).max() > 5, "the coupling should matter"
+    assert np.abs(ours - theirs).max() < 0.01  # mV; single precision over 3,000 steps
+
+
+def hagmann(real_data):
+    """The weights and positions of the 994 nodes that the atlas names."""
+    labels = [
+        nibabel.freesurfer.read_annot(real_data / "atlases" / f"{side}.nmm_994.annot")[2] for side in ("lh", "rh")
+    ]
+    nodes = [int(name) for names in labels for name in names]
+    with zipfile.ZipFile(real_data / "connectomes" / "connectivity_998.zip") as archive:
+        weights = np.loadtxt(archive.open("weights.txt"))
+        centres = np.loadtxt(archive.open("centres.txt"), usecols=(1, 2, 3))
+    return weights[np.ix_(nodes, nodes)], centres[nodes]
+
+
+def spike_rates(folder, real_data, row_sum):
+    """Upward crossings of 8 mV a region a second, [condition, (sources, background)], for patches of 22 regions."""
+    weights, centres = hagmann(real_data)
+    seeds = np.random.default_rng(0).choice(len(centres), 16, replace=False)
+    active = np.linalg.norm(centres[seeds, None] - centres, axis=2).argsort(1).argsort(1) < 22
+    rates = []
+    for mean_input, gain in CONDITIONS:
+        schedule = {"burn_in_steps": 2000, "steps_per_sample": 8, "samples": 2500}
+        drive = {"mean_input": mean_input, "noise_intensity": (0.0195 * gain) ** 2 / 2}
+        above = probe("dynamics", folder, weights=weights, active=active * 1, row_sum=row_sum, **schedule, **drive) > 8
+        rate = (above[:, 1:] & ~above[:, :-1]).sum(1).T / 10
+        rates.append((rate[active].mean(), rate[~active].mean()))
+    return np.array(rates)
+
+
+# The reference ranges were measured on other patterns, so each end has a tolerance of 25%.
+@pytest.mark.parametrize(
+    ("row_sum", "sources", "background"), [(1, (0.04, 0.15), 0.001), (20, (0.6, 2.4), 0.013), (0, (1.1, 3.2), 1.8)]
+)
+def test_spike_rates_on_hagmanns_connectome(tmp_path, real_data, row_sum, sources, background):
+    rates = spike_rates(tmp_path, real_data, row_sum)
+    print(rates)
+    assert (rates[:, 0].min(), rates[:, 0].max()) == pytest.approx(sources, rel=0.25)
+    assert rates[:, 1].max() <= 1.25 * background

@@ -1,0 +1,1 @@
+"""Other programs' answers to our problems: oracles for the tests and rivals for the benchmarks."""
