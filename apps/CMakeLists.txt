@@ -4,7 +4,9 @@ target_link_libraries(app_support PUBLIC candle::head Boost::program_options)
 candle_compile_options(app_support)
 
 candle_program(make-template SOURCES make_template.cpp LINK app_support)
-set_target_properties(make-template PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+candle_program(demo-recording SOURCES demo_recording.cpp LINK app_support candle::dataset)
+# These two serve the build and the demo, and are not installed.
+set_target_properties(make-template demo-recording PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 candle_program(candle-head SOURCES candle_head.cpp LINK app_support)
 candle_program(simgen SOURCES simgen.cpp LINK app_support candle::generate)
@@ -12,5 +14,5 @@ candle_program(candle-train SOURCES candle_train.cpp LINK app_support candle::le
 candle_program(candle-infer SOURCES candle_infer.cpp LINK app_support candle::localize)
 
 set(programs candle-head simgen candle-train candle-infer)
-add_custom_target(programs DEPENDS ${programs})
+add_custom_target(programs DEPENDS ${programs} demo-recording)
 install(TARGETS ${programs} RUNTIME DESTINATION bin)

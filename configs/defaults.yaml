@@ -15,7 +15,7 @@ heads:
     size: 0.04  # standard deviation of the scale along each axis
     warp_mm: 1.5  # RMS of a smooth displacement along each axis
     skull_thickness: [0.7, 1.3]  # factor, uniform
-    skull_conductivity: [0.6, 2.0]  # factor, log-uniform
+    skull_conductivity: [0.7, 3.3]  # factor, log-uniform
     cap_turn_degrees: 2  # standard deviation about each axis
     electrode_shift_mm: 1.5  # standard deviation along each axis
 

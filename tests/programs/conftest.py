@@ -1,6 +1,6 @@
 import pytest
 
-from helpers import DEMO, REAL_DATA, TINY_DATA, run, settings
+from helpers import DEMO, REAL_DATA, TINY_DATA, TINY_TRAINING, run, settings
 
 
 @pytest.fixture(scope="session")
@@ -14,4 +14,11 @@ def real_data():
 def dataset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dataset")
     run("simgen", DEMO, "--out", folder, *settings(TINY_DATA))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory, dataset):
+    folder = tmp_path_factory.mktemp("run")
+    run("candle-train", DEMO, "--dataset", dataset, "--out", folder, *settings(TINY_TRAINING))
     return folder

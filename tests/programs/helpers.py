@@ -12,6 +12,19 @@ REAL_DATA = Path(os.environ.get("CANDLE_TEST_DATA", ROOT.parent / "shared" / "da
 
 # Makes the demo's data set in about a second.
 TINY_DATA = {"heads.count": 4, "heads.ico": 3, "sources.count": 7, "dynamics.duration": 1.2, "dynamics.burn_in": 0.2}
+# Neither the batch nor the validation windows divide among two processes.
+TINY_TRAINING = {
+    "model.width": 32,
+    "model.head_size": 8,
+    "train.steps": 8,
+    "train.batch": 5,
+    "train.micro_batch": 2,
+    "train.learning_rate": 0.01,
+    "train.log_every": 1,
+    "train.validate_every": 4,
+    "train.validation_windows": 7,
+    "train.test_windows": 5,
+}
 
 
 def run(*command, expect=0, **options):

@@ -8,15 +8,25 @@ from helpers import probe
 from peers import tvb_network
 
 CONDITIONS = [(0.087, 1.0), (0.080, 1.7), (0.083, 1.5)]
+PATCH_SIZES = np.array([7, 9, 11, 13, 15, 17, 19, 21, 23, 27, 33, 41, 53, 70, 95, 130])  # median 22
+
+
+def small_network():
+    random = np.random.default_rng(1)
+    weights = random.uniform(size=(37, 37)) * (random.uniform(size=(37, 37)) < 0.3)
+    np.fill_diagonal(weights, 0)
+    return 20 * weights / weights.sum(1, keepdims=True), np.arange(37) % 3 == 0
+
+
+def crossings(potentials):
+    """Upward crossings of 8 mV along the second axis."""
+    above = potentials > 8
+    return (above[:, 1:] & ~above[:, :-1]).sum(1)
 
 
 def test_follows_tvb_without_noise(tmp_path):
-    random = np.random.default_rng(1)
-    regions, steps = 37, 3000
-    weights = random.uniform(size=(regions, regions)) * (random.uniform(size=(regions, regions)) < 0.3)
-    np.fill_diagonal(weights, 0)
-    weights *= 20 / weights.sum(1, keepdims=True)
-    is_source = np.arange(regions) % 3 == 0
+    weights, is_source = small_network()
+    steps = 2000
     common = {"row_sum": 0, "noise_intensity": 0, "burn_in_steps": 0, "steps_per_sample": 1, "samples": steps}
 
     ours = probe("dynamics", tmp_path, weights=weights, active=[is_source * 1], mean_input=0.11, **common)[:, :, 0].T
@@ -25,7 +35,20 @@ def test_follows_tvb_without_noise(tmp_path):
 
     assert np.ptp(theirs[1000:], axis=0).max() > 10, "the network should spike"
     assert np.abs(alone[:, :, 0].T - theirs).max() > 5, "the coupling should matter"
-    assert np.abs(ours - theirs).max() < 0.01  # mV; single precision over 3,000 steps
+    # The network is chaotic: in this second, TVB itself moves by 0.0007 mV if its input changes by one float's rounding.
+    assert np.abs(ours - theirs).max() < 0.01
+
+
+def test_agrees_with_tvb_under_noise(tmp_path):
+    weights, is_source = small_network()
+    drive = {"mean_input": 0.083, "noise_intensity": (0.0195 * 1.5) ** 2 / 2}
+    schedule = {"burn_in_steps": 2000, "steps_per_sample": 1, "samples": 20000}
+    ours = probe("dynamics", tmp_path, weights=weights, row_sum=0, active=[is_source * 1] * 16, **drive, **schedule)
+    theirs = tvb_network.simulate(weights, is_source, steps=22000, **drive)[2000:].T
+    # TVB's one trial should look like one more of ours.
+    for statistic in (lambda x: crossings(x[is_source]).mean(0), lambda x: x[~is_source].std(1).mean(0)):
+        trials = statistic(ours)
+        assert abs(statistic(theirs) - trials.mean()) < 3.5 * trials.std() < 0.5 * trials.mean()
 
 
 def hagmann(real_data):
@@ -41,26 +64,24 @@ def hagmann(real_data):
 
 
 def spike_rates(folder, real_data, row_sum):
-    """Upward crossings of 8 mV a region a second, [condition, (sources, background)], for patches of 22 regions."""
+    """Spikes a region a second, [condition, (sources, background)], over the paper's range of patch sizes."""
     weights, centres = hagmann(real_data)
     seeds = np.random.default_rng(0).choice(len(centres), 16, replace=False)
-    active = np.linalg.norm(centres[seeds, None] - centres, axis=2).argsort(1).argsort(1) < 22
+    active = np.linalg.norm(centres[seeds, None] - centres, axis=2).argsort(1).argsort(1) < PATCH_SIZES[:, None]
     rates = []
     for mean_input, gain in CONDITIONS:
         schedule = {"burn_in_steps": 2000, "steps_per_sample": 8, "samples": 2500}
         drive = {"mean_input": mean_input, "noise_intensity": (0.0195 * gain) ** 2 / 2}
-        above = probe("dynamics", folder, weights=weights, active=active * 1, row_sum=row_sum, **schedule, **drive) > 8
-        rate = (above[:, 1:] & ~above[:, :-1]).sum(1).T / 10
+        trials = probe("dynamics", folder, weights=weights, active=active * 1, row_sum=row_sum, **schedule, **drive)
+        rate = crossings(trials).T / 10
         rates.append((rate[active].mean(), rate[~active].mean()))
     return np.array(rates)
 
 
-# The reference ranges were measured on other patterns, so each end has a tolerance of 25%.
 @pytest.mark.parametrize(
     ("row_sum", "sources", "background"), [(1, (0.04, 0.15), 0.001), (20, (0.6, 2.4), 0.013), (0, (1.1, 3.2), 1.8)]
 )
 def test_spike_rates_on_hagmanns_connectome(tmp_path, real_data, row_sum, sources, background):
     rates = spike_rates(tmp_path, real_data, row_sum)
-    print(rates)
-    assert (rates[:, 0].min(), rates[:, 0].max()) == pytest.approx(sources, rel=0.25)
-    assert rates[:, 1].max() <= 1.25 * background
+    assert sources[0] <= rates[:, 0].min() < rates[:, 0].max() <= sources[1]
+    assert rates[:, 1].max() <= background

@@ -167,7 +167,7 @@ Range Config::interval(const std::string& key, Range range) const {
 Path Config::resolve(const Path& name) const { return Path(text("data")) / name; }
 
 std::string Config::yaml() const {
-  YAML::Node root;
+  const YAML::Node root(YAML::NodeType::Map);
   for (const auto& [key, value] : values_) {
     YAML::Node node = root;
     for (const auto part : split(key, ".")) node.reset(node[std::string(part)]);

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <cmath>
+#include <map>
 #include <pugixml.hpp>
 
 #include "byte_reader.hpp"
@@ -44,10 +45,12 @@ std::vector<double> binary_values(const pugi::xml_node& array, Index count, cons
   return {values.begin(), values.end()};
 }
 
-/// The array's values, row by row.
+/// The values, row by row, of the first array of that intent, or of any if it is null.
 std::vector<double> read_array(const pugi::xml_document& document, const char* intent, const Path& file) {
-  const auto array = document.child("GIFTI").find_child_by_attribute("DataArray", "Intent", intent);
-  if (!array) throw InputError(file, "has no {} array", intent);
+  const auto root = document.child("GIFTI");
+  const auto array = intent != nullptr ? root.find_child_by_attribute("DataArray", "Intent", intent)
+                                       : root.child("DataArray");
+  if (!array) throw InputError(file, "has no {} array", intent != nullptr ? intent : "data");
   const long long rows = array.attribute("Dim0").as_int();
   const long long columns = array.attribute("Dim1").as_int(1);
   if (rows < 1 || columns < 1 || rows * columns > most_values)
@@ -63,6 +66,8 @@ std::vector<double> read_array(const pugi::xml_document& document, const char* i
     throw InputError(file, "has the encoding '{}', which cannot be read", encoding);
   else if (type == "NIFTI_TYPE_FLOAT32")
     values = binary_values<float>(array, rows * columns, file);
+  else if (type == "NIFTI_TYPE_UINT8")
+    values = binary_values<std::uint8_t>(array, rows * columns, file);
   else if (type == "NIFTI_TYPE_FLOAT64")
     values = binary_values<double>(array, rows * columns, file);
   else if (type == "NIFTI_TYPE_INT32" || type == "NIFTI_TYPE_UINT32")
@@ -91,6 +96,24 @@ Mesh read_gifti_surface(const Path& file) {
   const auto document = parse(file);
   return mesh_from_arrays(read_array(document, "NIFTI_INTENT_POINTSET", file), millimetre,
                           read_array(document, "NIFTI_INTENT_TRIANGLE", file), file);
+}
+
+std::vector<double> read_gifti_values(const Path& file) { return read_array(parse(file), nullptr, file); }
+
+Atlas read_gifti_labels(const Path& file) {
+  const auto document = parse(file);
+  Atlas atlas;
+  std::map<double, int> region_of_key;
+  for (const auto& label : document.child("GIFTI").child("LabelTable").children("Label")) {
+    region_of_key.try_emplace(label.attribute("Key").as_double(label.attribute("Index").as_double()),
+                              atlas.names.size());
+    atlas.names.emplace_back(trimmed(label.text().get()));
+  }
+  if (atlas.names.empty()) throw InputError(file, "has no label table");
+  for (const double key : read_array(document, nullptr, file))
+    atlas.vertex_region.push_back(std::isfinite(key) && region_of_key.contains(key) ? region_of_key[key]
+                                                                                    : no_region);
+  return atlas;
 }
 
 }  // namespace candle
