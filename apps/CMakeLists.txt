@@ -8,7 +8,7 @@ candle_program(demo-recording SOURCES demo_recording.cpp LINK app_support candle
 # These two serve the build and the demo, and are not installed.
 set_target_properties(make-template demo-recording PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-candle_program(candle-head SOURCES candle_head.cpp LINK app_support)
+candle_program(candle-head SOURCES candle_head.cpp LINK app_support candle::report)
 candle_program(simgen SOURCES simgen.cpp LINK app_support candle::generate)
 candle_program(candle-train SOURCES candle_train.cpp LINK app_support candle::learn)
 candle_program(candle-infer SOURCES candle_infer.cpp LINK app_support candle::localize)

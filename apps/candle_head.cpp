@@ -1,26 +1,85 @@
+#include <future>
+
+#include "candle/core/files.hpp"
 #include "candle/core/log.hpp"
+#include "candle/core/threads.hpp"
+#include "candle/head/ready_lead_field.hpp"
+#include "candle/head/subject_atlas.hpp"
 #include "common/head_options.hpp"
 
-int main(int argc, char** argv) {
-  using namespace candle;
-  return run_program("candle-head", [&] {
-    HeadOptions options;
-    options.sensors.electrodes = "biosemi64";
-    std::string out;
-    CommandLine command_line(
-        "usage: candle-head [OPTIONS] --out head.h5\n\nComputes the EEG lead field of one head.");
-    command_line.add()("out", po::value(&out)->value_name("FILE")->required(), "the head file to write");
-    add_head_options(command_line, options, options.sensors.electrodes);
-    command_line.add_threads("threads to use (default: every core)");
-    command_line.add()("no-cache", "compute the lead field afresh, as is always done at present");
-    if (!command_line.parse(argc, argv)) return exit_done;
+namespace candle {
+namespace {
 
-    require_replaceable_by_head(out);
-    const Head head = build_head(options);
-    write_head(out, head);
-    for (const auto& note : head.notes) log_line(note);
-    inform("Wrote {}: {} channels x {} regions of {}.", out, head.lead_field.rows(), head.lead_field.cols(),
-           head.subject);
-    return exit_done;
+/// The picture is drawn while the lead field is computed, if there is a thread to spare.
+Head compute_head(const HeadOptions& options, std::string* picture) {
+  Subject subject = load_subject(options.subject);
+  Sensors sensors = place_sensors(subject, options.sensors, subject.notes);
+  Atlas atlas = load_atlas(subject, options.atlas, subject.notes);
+  auto drawing = std::async(thread_count() > 1 ? std::launch::async : std::launch::deferred, [&] {
+    set_thread_count(1);
+    if (picture != nullptr) picture->clear();
   });
+  Head head = build_head(subject, std::move(atlas), sensors, options.conductivity);
+  head.configuration = options.describe();
+  drawing.get();
+  return head;
+}
+
+ExitCode run(int argc, char** argv) {
+  HeadOptions options;
+  options.sensors = {.electrodes = "biosemi64", .trans = "", .eeg = true, .meg = true};
+  std::string out;
+  std::string forward_file;
+  std::string lead_field;
+  std::string dipoles;
+  CommandLine command_line(
+      "usage: candle-head [OPTIONS] --out head.h5\n\n"
+      "Computes the EEG or MEG lead field of one head, and draws head-check.png to check it by.");
+  auto add = command_line.add();
+  add("out", po::value(&out)->value_name("FILE")->required(), "the head file to write");
+  add_head_options(command_line, options, options.sensors.electrodes);
+  add("channels", po::value<std::string>()->value_name("eeg|meg|all")->notifier([&](const std::string& kind) {
+    if (kind != "eeg" && kind != "meg" && kind != "all")
+      throw InputError("--channels", "is '{}', but must be eeg, meg or all", kind);
+    options.sensors.eeg = kind != "meg";
+    options.sensors.meg = kind != "eeg";
+  }),
+      "which channels of a FIF file to use (default: all)");
+  add("leadfield", po::value(&lead_field)->value_name("FILE"),
+      "take this lead field instead of computing one: a -fwd.fif, or a matrix in .npy, .mat or text");
+  add("dipoles", po::value(&dipoles)->value_name("FILE"),
+      "the positions of that matrix's columns (default: the cortex's vertices, or the regions)");
+  add("export", po::value(&forward_file)->value_name("NAME-fwd.fif"), "also write the lead field for MNE");
+  add("no-picture", "do not draw the picture");
+  command_line.add_threads("threads to use (default: every core)");
+  add("no-cache", "compute afresh; at present nothing is cached");
+  if (!command_line.parse(argc, argv)) return exit_done;
+
+  if (lead_field.empty() && !dipoles.empty()) throw InputError("--dipoles", "needs --leadfield");
+  if (!lead_field.empty() && !has_fif_extension(lead_field) && !command_line.was_given("electrodes"))
+    throw InputError(lead_field, "needs --electrodes to say what its rows are");
+  require_replaceable_by_head(out);
+  if (!forward_file.empty() && std::filesystem::exists(forward_file))
+    throw InputError(forward_file, "exists, and will not be replaced");
+
+  std::string picture;
+  const Head head = lead_field.empty()
+                        ? compute_head(options, command_line.was_given("no-picture") ? nullptr : &picture)
+                        : import_head(options, lead_field, dipoles);
+  if (!forward_file.empty()) export_forward(forward_file, head);
+  write_head(out, head);
+  if (!picture.empty())
+    write_atomically(Path(out).replace_extension() += "-check.png",
+                     [&](const Path& file) { write_bytes(file, picture); });
+  for (const auto& note : head.notes) log_line(note);
+  inform("Wrote {}: {} channels x {} regions of {}.", out, head.lead_field.rows(), head.lead_field.cols(),
+         head.subject);
+  return exit_done;
+}
+
+}  // namespace
+}  // namespace candle
+
+int main(int argc, char** argv) {
+  return candle::run_program("candle-head", [&] { return candle::run(argc, argv); });
 }

@@ -20,10 +20,16 @@ find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(PNG REQUIRED)
 find_package(ZLIB REQUIRED)
-# libzip's CMake package insists on its command-line tools, which distributions ship apart.
-find_path(LIBZIP_INCLUDE_DIR zip.h REQUIRED)
-find_library(LIBZIP_LIBRARY zip REQUIRED)
-add_library(libzip::zip UNKNOWN IMPORTED)
-set_target_properties(libzip::zip PROPERTIES IMPORTED_LOCATION ${LIBZIP_LIBRARY} INTERFACE_INCLUDE_DIRECTORIES
-                                                                                 ${LIBZIP_INCLUDE_DIR})
+
+# matio has no CMake package, and libzip's insists on command-line tools that distributions ship apart.
+function(candle_find_c_library target header library)
+  find_path(${library}_INCLUDE_DIR ${header} REQUIRED)
+  find_library(${library}_LIBRARY ${library} REQUIRED)
+  add_library(${target} UNKNOWN IMPORTED)
+  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${${library}_LIBRARY}
+                                             INTERFACE_INCLUDE_DIRECTORIES ${${library}_INCLUDE_DIR})
+endfunction()
+candle_find_c_library(libzip::zip zip.h zip)
+candle_find_c_library(matio::matio matio.h matio)
+
 find_package(Torch REQUIRED)

@@ -28,6 +28,7 @@ endif()
 file(GLOB caps ${montages}/biosemi* ${montages}/brainproducts* ${montages}/colin27* ${montages}/easycap*
      ${montages}/fsaverage* ${montages}/GSN* ${montages}/mgh* ${montages}/spherical*)
 file(COPY ${caps} DESTINATION ${data}/caps)
+file(COPY ${CANDLE_MNE_DIR}/data/coil_def.dat DESTINATION ${data})
 
 add_custom_command(
   OUTPUT ${data}/fsaverage5/bem/inner_skull.surf

@@ -17,5 +17,6 @@ if(TARGET test-learn)
   target_link_libraries(test-learn PRIVATE torch)
 endif()
 
+candle_program(probe-bem SOURCES probes/bem.cpp LINK candle::head)
 candle_program(probe-signal SOURCES probes/signal.cpp LINK candle::formats candle::inverse)
 candle_program(probe-dynamics SOURCES probes/dynamics.cpp LINK candle::formats candle::dynamics)

@@ -24,11 +24,26 @@ void add_head_options(CommandLine& command_line, HeadOptions& options,
   auto add = command_line.add();
   add("subject", po::value<std::string>()->value_name("DIR")->notifier([&](const auto& folder) {
     if (folder.empty()) throw InputError("--subject", "is empty");
-    options.subject = folder;
+    options.subject.folder = folder;
   }),
-      "a FreeSurfer subject (default: the fsaverage template)");
+      "a FreeSurfer subject, or a folder of meshes (default: the fsaverage template)");
+  const auto files_into = [](std::vector<Path>& files) {
+    return [&files](const std::string& list) {
+      for (const auto name : words(list, ",")) files.emplace_back(name);
+    };
+  };
+  add("cortex",
+      po::value<std::string>()->value_name("LEFT,RIGHT|BOTH")->notifier(files_into(options.subject.cortex)),
+      "cortex meshes, in place of the subject's");
+  add("shells",
+      po::value<std::string>()->value_name("A,B,C|FILE")->notifier(files_into(options.subject.shells)),
+      "inner skull, outer skull and scalp, or a -bem.fif, in place of the subject's");
+  add("mri", po::value<std::string>()->value_name("FILE")->notifier([&](const auto& file) {
+    options.subject.mri = file;
+  }),
+      "a T1 in MGZ or NIfTI, from which missing shells are made");
   add("atlas", po::value(&options.atlas)->value_name("NAME|PATH"),
-      "the subject's label/?h.NAME.annot, or an fsaverage .annot (default: 994 regions of equal area)");
+      "the subject's label/?h.NAME.annot, or an .annot or .label.gii (default: 994 regions of equal area)");
   add("electrodes", po::value(&options.sensors.electrodes)->value_name("FILE|NAME"),
       ("positions, or a standard cap (default: " + default_electrodes + ")").c_str());
   add("trans", po::value(&options.sensors.trans)->value_name("FILE|identity"),
@@ -37,14 +52,15 @@ void add_head_options(CommandLine& command_line, HeadOptions& options,
     options.conductivity = parse_conductivity(text);
   }),
       "brain, skull and scalp in S/m (default: 0.3,0.006,0.3)");
-  add("ico", po::value(&options.subdivisions)->value_name("N")->notifier([](int level) {
+  add("ico", po::value(&options.subject.subdivisions)->value_name("N")->notifier([](int level) {
     if (level < 3 || level > 5) throw InputError("--ico", "is {}, but must be 3, 4 or 5", level);
   }),
       "shells of 642, 2562 or 10242 vertices for 3, 4 or 5 (default: 4)");
 }
 
 std::string given_head_option(const CommandLine& command_line) {
-  for (const char* option : {"subject", "atlas", "electrodes", "trans", "conductivity", "ico"})
+  for (const char* option :
+       {"subject", "cortex", "shells", "mri", "atlas", "electrodes", "trans", "conductivity", "ico"})
     if (command_line.was_given(option)) return std::string("--") + option;
   return "";
 }

@@ -35,7 +35,7 @@ def test_follows_tvb_without_noise(tmp_path):
 
     assert np.ptp(theirs[1000:], axis=0).max() > 10, "the network should spike"
     assert np.abs(alone[:, :, 0].T - theirs).max() > 5, "the coupling should matter"
-    # The network is chaotic: in this second, TVB itself moves by 0.0007 mV if its input changes by one float's rounding.
+    # The network is chaotic: in this second TVB itself moves by 0.0007 mV if its input is rounded to a float.
     assert np.abs(ours - theirs).max() < 0.01
 
 

@@ -1,5 +1,6 @@
 import csv
 import json
+from itertools import pairwise
 
 import h5py
 import mne
@@ -146,9 +147,7 @@ def test_bad_recordings_are_refused_and_stop_no_other(tmp_path, head, eeg):
     good = write_edf(tmp_path / "good.edf", names, volts)
     (tmp_path / "cut.edf").write_bytes(good.read_bytes()[:-100])
     (tmp_path / "text.edf").write_text("hello " * 100)
-    write_edf(
-        tmp_path / "bipolar.edf", [f"{a}-{b}" for a, b in zip(names, names[1:], strict=False)], np.diff(volts, axis=0)
-    )
+    write_edf(tmp_path / "bipolar.edf", [f"{a}-{b}" for a, b in pairwise(names)], np.diff(volts, axis=0))
     write_edf(tmp_path / "numbered.edf", [f"{bank}{n}" for bank in "AC" for n in range(1, 33)], volts)
     out = tmp_path / "out"
     for stem, cause in [

@@ -135,6 +135,10 @@ ElectrodeTable read_electrodes(const Path& file) {
     throw InputError(file, "has no rows of a name with x, y and z, or with theta and phi");
   if (table.names.size() > most_electrodes)
     throw InputError(file, "has {} electrodes; the limit is {}", table.names.size(), most_electrodes);
+  // Where the ears are marked but the nasion is not, an electrode Nz stands for it.
+  const auto nz = std::ranges::find(table.names, "Nz") - table.names.begin();
+  if (table.fiducials[0] && !table.fiducials[1] && nz < std::ssize(table.names))
+    table.fiducials[1] = table.positions[nz];
   std::set<std::string> seen;
   for (const auto& name : table.names)
     if (!seen.insert(name).second) throw InputError(file, "gives the electrode {} twice", name);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <functional>
 
-#include "fif_tree.hpp"
+#include "fif_records.hpp"
 #include "mesh_from_arrays.hpp"
 
 namespace candle {
@@ -25,18 +25,20 @@ std::vector<Mesh> read_fif_surfaces(const Path& file) {
 
 Transform<frame::Head, frame::Surface> read_fif_transform(const Path& file) {
   const fif::File contents(file);
-  for (const fif::Tag& tag : contents.root().all_tags(fif::tag::coord_trans)) {
-    auto reader = contents.reader(tag);
-    const auto frames = reader.read_array<int>(2);
-    const auto values = reader.read_array<float>(12);
-    Eigen::Affine3d affine = Eigen::Affine3d::Identity();
-    affine.linear() = Eigen::Matrix3f::Map(values.data()).transpose().cast<double>();
-    affine.translation() = Eigen::Vector3f::Map(&values[9]).cast<double>();
-    if (!affine.matrix().allFinite()) throw InputError(file, "is cut short or damaged");
-    if (frames[0] == fif::coordinates::head && frames[1] == fif::coordinates::mri) return {affine};
-    if (frames[0] == fif::coordinates::mri && frames[1] == fif::coordinates::head) return {affine.inverse()};
-  }
-  throw InputError(file, "holds no transform between head and MRI coordinates");
+  const auto affine =
+      fif::find_transform(contents, contents.root(), fif::coordinates::head, fif::coordinates::mri);
+  if (!affine) throw InputError(file, "holds no transform between head and MRI coordinates");
+  return {*affine};
+}
+
+FifSensors read_fif_sensors(const Path& file) {
+  const fif::File contents(file);
+  const auto blocks = contents.root().all_blocks(fif::block::measurement_info);
+  return fif::read_sensors(contents, blocks.empty() ? contents.root() : *blocks.front());
+}
+
+bool has_fif_extension(const Path& file) {
+  return file.string().ends_with(".fif") || file.string().ends_with(".fif.gz");
 }
 
 }  // namespace candle

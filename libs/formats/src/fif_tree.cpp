@@ -62,18 +62,17 @@ int File::integer(const Block& block, int tag_kind) const {
 }
 
 std::vector<double> File::numbers(const Block& block, int tag_kind) const {
-  constexpr int dense_matrix = 0x40000000;
   constexpr Index matrix_trailer = 12;  // two sizes and their count
   const Tag& found = require(block, tag_kind);
-  const bool is_matrix = found.type >= dense_matrix;
+  const bool is_matrix = found.type >= type::dense_matrix;
   const Index size = std::ssize(found.data) - (is_matrix ? matrix_trailer : 0);
   const auto widened = [](const auto& values) { return std::vector<double>(values.begin(), values.end()); };
-  switch (found.type - (is_matrix ? dense_matrix : 0)) {
-    case 3:
+  switch (found.type - (is_matrix ? type::dense_matrix : 0)) {
+    case type::integer:
       return widened(reader(found).read_array<int>(size / 4));
-    case 4:
+    case type::single:
       return widened(reader(found).read_array<float>(size / 4));
-    case 5:
+    case type::double_precision:
       return reader(found).read_array<double>(size / 8);
     default:
       throw InputError(path_, "FIF tag {} has type {}, which cannot be read", tag_kind, found.type);

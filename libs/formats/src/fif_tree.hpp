@@ -10,23 +10,67 @@
 
 namespace candle::fif {
 
-/// Block and tag numbers of the FIF format.
+// The numbers by which the FIF format names things.
+
 namespace block {
+constexpr int measurement_info = 101;
+constexpr int digitised_points = 107;
 constexpr int bem_surface = 311;
+constexpr int mne = 350;
+constexpr int source_space = 351;
+constexpr int forward_solution = 352;
+constexpr int parent_mri = 353;
+constexpr int parent_recording = 354;
+constexpr int named_matrix = 357;
 }  // namespace block
 
 namespace tag {
 constexpr int file_id = 100;
+constexpr int directory_pointer = 101;
 constexpr int block_start = 104;
 constexpr int block_end = 105;
+constexpr int nothing = 108;
+constexpr int channel_count = 200;
+constexpr int channel = 203;
 constexpr int dig_point = 213;
 constexpr int coord_trans = 222;
 constexpr int surface_id = 3101;
 constexpr int surface_nodes = 3105;
 constexpr int surface_triangles = 3106;
+constexpr int column_names = 3503;
+constexpr int row_count = 3504;
+constexpr int column_count = 3505;
+constexpr int coordinate_frame = 3506;
+constexpr int source_points = 3510;
+constexpr int source_normals = 3511;
+constexpr int source_count = 3512;
+constexpr int source_selection = 3513;
+constexpr int sources_in_use = 3514;
+constexpr int source_space_type = 3518;
+constexpr int forward_solution = 3520;
+constexpr int source_orientation = 3521;
+constexpr int included_methods = 3522;
+constexpr int source_triangles = 3591;
 }  // namespace tag
 
+namespace type {
+constexpr int integer = 3;
+constexpr int single = 4;
+constexpr int double_precision = 5;
+constexpr int text = 10;
+constexpr int channel = 30;
+constexpr int id = 31;
+constexpr int transform = 35;
+constexpr int dense_matrix = 0x40000000;  ///< added to the type of its elements
+}  // namespace type
+
+namespace channel_kind {
+constexpr int meg = 1;
+constexpr int eeg = 2;
+}  // namespace channel_kind
+
 namespace coordinates {
+constexpr int device = 1;
 constexpr int head = 4;
 constexpr int mri = 5;
 }  // namespace coordinates

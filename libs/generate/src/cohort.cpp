@@ -11,8 +11,6 @@ namespace candle {
 namespace {
 namespace fs = std::filesystem;
 
-bool is_subject(const Path& folder) { return fs::is_directory(folder / "surf"); }
-
 std::vector<Path> find_subjects(const Config& config) {
   std::vector<Path> subjects;
   for (const std::string& name : config.texts("heads.subjects")) {
@@ -20,11 +18,11 @@ std::vector<Path> find_subjects(const Config& config) {
     const Path folder = config.resolve(name);
     if (!fs::is_directory(folder)) throw InputError(folder, "is not a folder, but heads.subjects names it");
     std::set<Path> found = {folder};
-    if (!is_subject(folder)) {
+    if (!is_subject_folder(folder)) {
       found.clear();
       // FreeSurfer links its own templates into every subjects folder.
       for (const auto& entry : fs::directory_iterator(folder))
-        if (is_subject(entry.path()) && !entry.path().filename().string().starts_with("fsaverage"))
+        if (is_subject_folder(entry.path()) && !entry.path().filename().string().starts_with("fsaverage"))
           found.insert(entry.path());
     }
     if (found.empty()) throw InputError(folder, "is neither a FreeSurfer subject nor a folder of them");
@@ -37,17 +35,19 @@ HeadOptions read_head_options(const Config& config) {
   // A bare word is the name of an atlas or a cap; anything else is a file.
   const auto name_or_file = [&](const std::string& key) {
     const std::string value = config.text(key);
-    const bool is_file = Path(value).has_parent_path() || value.ends_with(".annot") ||
-                         fs::is_regular_file(config.resolve(value));
+    const bool is_file = names_atlas_file(value) || fs::is_regular_file(config.resolve(value));
     return is_file ? config.resolve(value).string() : value;
   };
   const auto sigma =
       config.numbers("heads.conductivity", 3, {.low = Conductivity::lowest, .high = Conductivity::highest});
-  return {.subject = {},
+  return {.subject = {.folder = {},
+                      .cortex = {},
+                      .shells = {},
+                      .mri = {},
+                      .subdivisions = config.integer("heads.ico", {.low = 3, .high = 5})},
           .atlas = name_or_file("heads.atlas"),
           .sensors = {.electrodes = name_or_file("heads.electrodes"), .trans = ""},
-          .conductivity = {.brain = sigma[0], .skull = sigma[1], .scalp = sigma[2]},
-          .subdivisions = config.integer("heads.ico", {.low = 3, .high = 5})};
+          .conductivity = {.brain = sigma[0], .skull = sigma[1], .scalp = sigma[2]}};
 }
 
 }  // namespace
@@ -74,8 +74,10 @@ Cohort::Cohort(const Config& config)
 
 Cohort::Anatomy Cohort::load(size_t subject) const {
   Anatomy anatomy;
-  anatomy.subject = load_subject(subjects_[subject], options_.subdivisions);
-  anatomy.atlas = load_atlas(anatomy.subject, options_.atlas);
+  SubjectOptions options = options_.subject;
+  options.folder = subjects_[subject];
+  anatomy.subject = load_subject(options);
+  anatomy.atlas = load_atlas(anatomy.subject, options_.atlas, anatomy.subject.notes);
   Names fit_notes;
   anatomy.sensors = place_sensors(anatomy.subject, options_.sensors, fit_notes);
   return anatomy;

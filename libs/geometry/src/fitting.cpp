@@ -24,8 +24,6 @@ Points thinned(const Points& points, size_t count) {
   return sample;
 }
 
-double spread(const Points& points) { return rms_distance(points, Points(points.size(), centroid(points))); }
-
 }  // namespace
 
 Sphere fit_sphere(const Points& points) {
@@ -52,7 +50,11 @@ double rms_distance(const Points& a, const Points& b) {
   return std::sqrt((as_columns(a) - as_columns(b)).colwise().squaredNorm().mean());
 }
 
-Eigen::Affine3d align_clouds(const Points& from, const Points& to) {
+double spread(const Points& points) {
+  return std::sqrt((as_columns(points).colwise() - centroid(points)).colwise().squaredNorm().mean());
+}
+
+Alignment align_clouds(const Points& from, const Points& to) {
   constexpr size_t probes = 600;
   constexpr size_t targets = 6000;
   constexpr int rigid_rounds = 25;
@@ -67,6 +69,7 @@ Eigen::Affine3d align_clouds(const Points& from, const Points& to) {
   Eigen::Affine3d map = Eigen::Translation3d(centroid(to)) *
                         Eigen::Scaling(spread(to_targets) / spread(from_targets)) *
                         Eigen::Translation3d(-centroid(from));
+  double misfit = 0;
   for (int round = 0; round < rigid_rounds + affine_rounds; ++round) {
     // Pairs are sought in both directions, or the moving cloud would shrink into the other.
     Points sources = from_probes;
@@ -78,8 +81,9 @@ Eigen::Affine3d align_clouds(const Points& from, const Points& to) {
       matches.push_back(probe);
     }
     map = round < rigid_rounds ? fit_similarity(sources, matches) : fit_affine(sources, matches);
+    misfit = rms_distance(transformed(sources, map), matches);
   }
-  return map;
+  return {.map = map, .misfit = misfit};
 }
 
 }  // namespace candle

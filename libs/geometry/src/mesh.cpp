@@ -70,6 +70,34 @@ Neighbours vertex_neighbours(const Mesh& mesh) {
   return neighbours;
 }
 
+std::vector<int> connected_pieces(const Mesh& mesh) {
+  const Neighbours neighbours = vertex_neighbours(mesh);
+  std::vector<int> piece(neighbours.size(), -1);
+  for (int start = 0, count = 0; start < std::ssize(piece); ++start) {
+    if (piece[start] >= 0) continue;
+    piece[start] = count++;
+    for (std::vector<int> open = {start}; !open.empty();) {
+      const int vertex = open.back();
+      open.pop_back();
+      for (const int other : neighbours[vertex])
+        if (std::exchange(piece[other], piece[start]) < 0) open.push_back(other);
+    }
+  }
+  return piece;
+}
+
+Mesh reordered(const Mesh& mesh, const std::vector<int>& order) {
+  Mesh result = mesh;
+  std::vector<int> new_number(order.size());
+  for (int vertex = 0; vertex < std::ssize(order); ++vertex) {
+    result.vertices[vertex] = mesh.vertices[order[vertex]];
+    new_number[order[vertex]] = vertex;
+  }
+  for (Triangle& triangle : result.triangles)
+    for (int& corner : triangle) corner = new_number[corner];
+  return result;
+}
+
 Mesh joined(Mesh first, const Mesh& second) {
   const auto offset = static_cast<int>(first.vertices.size());
   first.vertices.insert(first.vertices.end(), second.vertices.begin(), second.vertices.end());

@@ -1,130 +1,97 @@
 #include "bem_solver.hpp"
 
-#include <Eigen/SVD>
+#include <limits>
 #include <stdexcept>
 
 #include "bem_matrix.hpp"
 #include "candle/core/threads.hpp"
+#include "coarse_correction.hpp"
 
 namespace candle {
 namespace {
 
+/// Of the residual. What is left of it is rough, and the smooth potentials of dipoles hardly see it.
 constexpr float tolerance = 1e-3F;
-constexpr int most_iterations = 100;
-constexpr Index modes = 3;
-
-using TileBasis = Eigen::Matrix<float, tile_size, modes>;
-
-/// A constant and two slopes, orthonormal on the tile.
-TileBasis tile_basis(const Eigen::Matrix<float, tile_size, 3>& points, Index real_points) {
-  const Eigen::MatrixXf centred =
-      points.topRows(real_points).rowwise() - points.topRows(real_points).colwise().mean();
-  TileBasis basis = TileBasis::Identity();
-  if (real_points <= modes) return basis;
-  basis.setZero();
-  basis.col(0).head(real_points).setConstant(1 / std::sqrt(static_cast<float>(real_points)));
-  basis.block(0, 1, real_points, 2) =
-      Eigen::JacobiSVD<Eigen::MatrixXf, Eigen::ComputeThinU>(centred).matrixU().leftCols(2);
-  return basis;
-}
-
-/// The operator is close to the identity on rough potentials, and nearly singular on some smooth ones, which
-/// pass between thin layers almost unchanged. So the smooth part, linear on each tile, is solved for
-/// directly.
-class CoarseCorrection {
- public:
-  CoarseCorrection(const TiledShells& shells, const ConstMatrixView& system) {
-    for (const TiledShell& shell : shells)
-      for (Index first = 0; first < shell.padded_size(); first += tile_size)
-        bases_.push_back(tile_basis(shell.coordinates.middleCols<tile_size>(first).transpose(),
-                                    std::min(tile_size, std::ssize(shell.mesh.vertices) - first)));
-    restricted_system_ = restricted(system);
-    inverse_.resize(tiles() * modes, tiles() * modes);
-    parallel_for(inverse_.rows(), [&](Index row) {
-      for (Index tile = 0; tile < tiles(); ++tile)
-        inverse_.block<1, modes>(row, tile * modes) =
-            restricted_system_.block<1, tile_size>(row, tile * tile_size) * bases_[tile];
-    });
-    invert_in_place(inverse_);
-  }
-
-  [[nodiscard]] Matrix apply(const Matrix& residual) const {
-    Matrix coarse = restricted(residual);
-    multiply_add(restricted_system_, residual, coarse, -1);
-    coarse = multiply(inverse_, coarse);
-    Matrix corrected = residual;
-    parallel_for(tiles(), [&](Index tile) {
-      corrected.middleRows<tile_size>(tile * tile_size) +=
-          bases_[tile].lazyProduct(coarse.middleRows<modes>(tile * modes));
-    });
-    return corrected;
-  }
-
- private:
-  [[nodiscard]] Index tiles() const { return std::ssize(bases_); }
-
-  [[nodiscard]] Matrix restricted(const ConstMatrixView& fine) const {
-    Matrix coarse(tiles() * modes, fine.cols());
-    parallel_for(tiles(), [&](Index tile) {
-      coarse.middleRows<modes>(tile * modes) =
-          bases_[tile].transpose().lazyProduct(fine.middleRows<tile_size>(tile * tile_size));
-    });
-    return coarse;
-  }
-
-  std::vector<TileBasis> bases_;
-  Matrix restricted_system_;
-  Matrix inverse_;
-};
+constexpr size_t most_iterations = 100;
+constexpr Index columns_per_solve = 64;
+constexpr Index rows_per_task = 512;
 
 using PerColumn = Eigen::Array<float, 1, Eigen::Dynamic>;
 
-PerColumn column_dots(const Matrix& a, const Matrix& b) {
-  PerColumn sums = PerColumn::Zero(a.cols());
-  for (Index row = 0; row < a.rows(); ++row) sums += a.row(row).array() * b.row(row).array();
-  return sums;
+/// Sums `term(row)` over rows, in an order that does not depend on the number of threads.
+template <class Term>
+PerColumn sum_over_rows(const ConstMatrixView& shape, const Term& term) {
+  Matrix partial = Matrix::Zero(divide_up(shape.rows(), rows_per_task), shape.cols());
+  parallel_for(partial.rows(), [&](Index task) {
+    PerColumn sum = PerColumn::Zero(shape.cols());
+    for (Index row = task * rows_per_task; row < std::min(shape.rows(), (task + 1) * rows_per_task); ++row)
+      sum += term(row);
+    partial.row(task) = sum;
+  });
+  return partial.colwise().sum();
 }
 
-void add_scaled(Matrix& target, const Matrix& values, const PerColumn& factors) {
-  for (Index row = 0; row < target.rows(); ++row)
-    target.row(row).array() += values.row(row).array() * factors;
+PerColumn column_dots(const ConstMatrixView& a, const ConstMatrixView& b) {
+  return sum_over_rows(a, [&](Index row) { return a.row(row).array() * b.row(row).array(); });
+}
+
+/// A change of the unknowns, and its effect on the equations.
+struct Direction {
+  Matrix step;
+  Matrix image;
+  PerColumn inverse_norm;  ///< 1 / |image|^2
+};
+
+/// Takes from `target` as much of `direction` as makes their images orthogonal. Returns what is left of
+/// |image|^2.
+PerColumn remove_part_along(const Direction& direction, Direction& target) {
+  const PerColumn amount = column_dots(target.image, direction.image) * direction.inverse_norm;
+  return sum_over_rows(target.image, [&](Index row) {
+    target.step.row(row).array() -= direction.step.row(row).array() * amount;
+    target.image.row(row).array() -= direction.image.row(row).array() * amount;
+    return target.image.row(row).array().square();
+  });
+}
+
+/// Generalised conjugate residuals, on many columns at once so that each step reads the matrix once.
+/// `directions` is kept from call to call only to reuse its memory.
+Matrix solve(const ConstMatrixView& system, const CoarseCorrection& preconditioner,
+             const ConstMatrixView& right, std::vector<Direction>& directions) {
+  Direction remainder{.step = Matrix::Zero(right.rows(), right.cols()), .image = right, .inverse_norm = {}};
+  PerColumn left_over = column_dots(right, right);
+  const PerColumn goal = tolerance * tolerance * left_over;
+  for (size_t count = 0; !(left_over <= goal).all(); ++count) {
+    if (count == most_iterations) throw std::runtime_error("the boundary-element equations did not converge");
+    if (count == directions.size()) directions.emplace_back();
+    Direction& fresh = directions[count];
+    fresh.step.resizeLike(right);
+    fresh.image.resizeLike(right);
+    preconditioner.apply(remainder.image, fresh.step);
+    multiply_into(system, fresh.step, fresh.image);
+    PerColumn squared_norm = count == 0 ? column_dots(fresh.image, fresh.image) : PerColumn();
+    for (size_t earlier = 0; earlier < count; ++earlier)
+      squared_norm = remove_part_along(directions[earlier], fresh);
+    fresh.inverse_norm = (squared_norm > std::numeric_limits<float>::min()).select(squared_norm.inverse(), 0);
+    left_over = remove_part_along(fresh, remainder);
+  }
+  return -remainder.step;
 }
 
 }  // namespace
 
-/// Generalised conjugate residuals, on all columns at once so that each step reads the matrix once.
 Matrix solve_transposed(const TiledShells& shells, const Matrix& right) {
   const LargeBuffer storage = assemble_transposed(shells);
   const auto system = storage.matrix(right.rows(), right.rows());
   const CoarseCorrection preconditioner(shells, system);
-
-  struct Direction {
-    Matrix step;
-    Matrix image;
-    PerColumn inverse_norm;
-  };
+  Matrix solution(right.rows(), right.cols());
   std::vector<Direction> directions;
-  Matrix solution = Matrix::Zero(right.rows(), right.cols());
-  Matrix residual = right;
-  const PerColumn goal = tolerance * tolerance * column_dots(right, right);
-  while (!(column_dots(residual, residual) <= goal).all()) {
-    if (directions.size() == most_iterations)
-      throw std::runtime_error("the boundary-element equations did not converge");
-    Matrix step = preconditioner.apply(residual);
-    Matrix image = multiply(system, step);
-    for (const Direction& earlier : directions) {
-      const PerColumn overlap = -column_dots(image, earlier.image) * earlier.inverse_norm;
-      add_scaled(step, earlier.step, overlap);
-      add_scaled(image, earlier.image, overlap);
-    }
-    const PerColumn squared_norm = column_dots(image, image);
-    PerColumn inverse_norm =
-        (squared_norm > std::numeric_limits<float>::min()).select(squared_norm.inverse(), 0);
-    const PerColumn length = column_dots(residual, image) * inverse_norm;
-    add_scaled(solution, step, length);
-    add_scaled(residual, image, -length);
-    directions.push_back(
-        {.step = std::move(step), .image = std::move(image), .inverse_norm = std::move(inverse_norm)});
+  for (Index first = 0; first < right.cols();) {
+    // A few columns over are cheaper in this solve than in one of their own.
+    const Index left = right.cols() - first;
+    const Index count = left < 2 * columns_per_solve ? left : columns_per_solve;
+    solution.middleCols(first, count) =
+        solve(system, preconditioner, right.middleCols(first, count), directions);
+    first += count;
   }
   return solution;
 }

@@ -19,10 +19,6 @@ struct Landmarks {
   Points to;
 };
 
-bool has_fiducials(const ElectrodeTable& table) {
-  return std::ranges::all_of(table.fiducials, [](const auto& point) { return point.has_value(); });
-}
-
 Points fiducials_of(const ElectrodeTable& table) {
   Points points;
   for (const auto& point : table.fiducials)
@@ -43,6 +39,7 @@ Landmarks named_landmarks(const ElectrodeTable& table, const ElectrodeTable& sta
 }
 
 bool lies_on_sphere(const Points& positions) {
+  if (positions.size() < 8) return false;
   const Sphere sphere = fit_sphere(positions);
   return ((as_columns(positions).colwise() - sphere.centre).colwise().norm().array() / sphere.radius - 1)
              .abs()
@@ -106,15 +103,13 @@ Eigen::Affine3d refine(Eigen::Affine3d map, const Points& points, const Landmark
 }  // namespace
 
 std::optional<double> length_unit(const Points& positions) {
-  // Spread, unlike a fitted sphere, is defined for a few electrodes in one plane.
-  const double spread = rms_distance(positions, Points(positions.size(), centroid(positions)));
   for (const double unit : {1.0, 1e-2, 1e-3})
-    if (spread * unit > 0.02 && spread * unit < 0.2) return unit;
+    if (is_head_sized(spread(positions) * unit)) return unit;
   return std::nullopt;
 }
 
 Eigen::Affine3d head_axes(const ElectrodeTable& table) {
-  if (!has_fiducials(table)) return Eigen::Affine3d::Identity();
+  if (!table.has_fiducials()) return Eigen::Affine3d::Identity();
   const Points fiducials = fiducials_of(table);
   const Point x = (fiducials[2] - fiducials[0]).normalized();
   const Point origin = fiducials[0] + x.dot(fiducials[1] - fiducials[0]) * x;
@@ -128,8 +123,8 @@ Eigen::Affine3d coregister(const ElectrodeTable& table, const ElectrodeTable& st
                            const SurfaceSearch& scalp, bool is_own, const Path& source, Names& notes) {
   const bool measured_here = is_own && !lies_on_sphere(table.positions);
   const Landmarks named = named_landmarks(table, standard);
-  const bool by_name = !named.from.empty() && !(measured_here && has_fiducials(table));
-  if (!by_name && !has_fiducials(table))
+  const bool by_name = !named.from.empty() && !(measured_here && table.has_fiducials());
+  if (!by_name && !table.has_fiducials())
     throw InputError(source,
                      "has neither fiducials (LPA, NAS, RPA) nor standard electrode names, so its axes are "
                      "unknown; add them or give --trans");
@@ -139,7 +134,8 @@ Eigen::Affine3d coregister(const ElectrodeTable& table, const ElectrodeTable& st
   // Three fiducials cannot tell a mirrored file from a plain one; names can, and so can electrodes below the
   // ears.
   const Eigen::Affine3d mirror(Eigen::Scaling(-1.0, 1.0, 1.0));
-  const bool upside_down = has_fiducials(table) && (head_axes(table) * centroid(table.positions)).z() < 0;
+  const bool upside_down = table.has_fiducials() && !table.positions.empty() &&
+                           (head_axes(table) * centroid(table.positions)).z() < 0;
   const Eigen::Affine3d start =
       !by_name && upside_down ? fit_similarity(transformed(landmarks.from, mirror), landmarks.to) * mirror
                               : fit_landmarks(landmarks, by_name);

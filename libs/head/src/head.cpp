@@ -1,21 +1,43 @@
 #include "candle/head/head.hpp"
 
+#include <fmt/ranges.h>
+
 #include <set>
 
+#include "candle/core/files.hpp"
 #include "candle/head/bem.hpp"
 #include "candle/head/subject_atlas.hpp"
 #include "candle/signal/channel_names.hpp"
 
 namespace candle {
 
-std::string HeadOptions::describe() const {
-  return fmt::format(
-      "subject: {:?}\natlas: {:?}\nelectrodes: {:?}\ntrans: {:?}\nconductivity: [{}, {}, {}]\nico: {}\n",
-      subject.string(), atlas.empty() ? built_in_atlas : atlas, sensors.electrodes, sensors.trans,
-      conductivity.brain, conductivity.skull, conductivity.scalp, subdivisions);
+namespace {
+
+std::vector<Coil> integration_points(const std::vector<MegChannel>& channels) {
+  if (channels.empty()) return {};
+  const auto definitions = read_coil_definitions(installed_data() / "coil_def.dat");
+  std::vector<Coil> coils;
+  for (const MegChannel& channel : channels) {
+    if (!definitions.contains(channel.type))
+      throw InputError(channel.name, "has coil type {}, which is not among MNE's definitions", channel.type);
+    coils.push_back(transformed(definitions.at(channel.type), channel.placement));
+  }
+  return coils;
 }
 
-Head build_head(const Subject& subject, Atlas atlas, Sensors sensors, const Conductivity& conductivity) {
+}  // namespace
+
+std::string HeadOptions::describe() const {
+  const auto names_of = [](const std::vector<Path>& files) { return Names(files.begin(), files.end()); };
+  return fmt::format(
+      "subject: {:?}\ncortex: {}\nshells: {}\nmri: {:?}\nico: {}\natlas: {:?}\nelectrodes: {:?}\ntrans: "
+      "{:?}\nconductivity: [{}, {}, {}]\n",
+      subject.folder.string(), names_of(subject.cortex), names_of(subject.shells), subject.mri.string(),
+      subject.subdivisions, atlas.empty() ? built_in_atlas : atlas, sensors.electrodes, sensors.trans,
+      conductivity.brain, conductivity.skull, conductivity.scalp);
+}
+
+Head head_without_lead_field(const Subject& subject, Atlas atlas, Sensors sensors) {
   Head head;
   head.subject = subject.name;
   head.is_template = subject.is_template;
@@ -32,17 +54,21 @@ Head build_head(const Subject& subject, Atlas atlas, Sensors sensors, const Cond
   if (!empty.empty())
     head.notes.push_back("These regions have no vertex, and so a column of zeros: " + list_briefly(empty) +
                          ".");
+  return head;
+}
 
+Head build_head(const Subject& subject, Atlas atlas, Sensors sensors, const Conductivity& conductivity) {
+  Head head = head_without_lead_field(subject, std::move(atlas), std::move(sensors));
+  if (head.sensors.names.empty()) return head;
   const auto sources =
       cortical_sources(head.cortex.mesh, head.atlas, head.regions, subject.shells.inner_skull, head.notes);
-  head.lead_field.resize(0, std::ssize(sources));
-  if (!head.sensors.names.empty())
-    head.lead_field = bem_lead_field(subject.shells, conductivity, head.sensors.positions, sources);
+  head.lead_field = bem_lead_field(subject.shells, conductivity, integration_points(head.sensors.coils),
+                                   head.sensors.electrodes(), sources);
   return head;
 }
 
 Head build_head(const HeadOptions& options, const Names& channels) {
-  Subject subject = load_subject(options.subject, options.subdivisions);
+  Subject subject = load_subject(options.subject);
   Sensors sensors = place_sensors(subject, options.sensors, subject.notes);
   if (!channels.empty()) {
     std::set<int> wanted;
@@ -50,8 +76,8 @@ Head build_head(const HeadOptions& options, const Names& channels) {
       if (match) wanted.insert(*match);
     sensors = select_sensors(sensors, {wanted.begin(), wanted.end()});
   }
-  Head head =
-      build_head(subject, load_atlas(subject, options.atlas), std::move(sensors), options.conductivity);
+  Atlas atlas = load_atlas(subject, options.atlas, subject.notes);
+  Head head = build_head(subject, std::move(atlas), std::move(sensors), options.conductivity);
   head.configuration = options.describe();
   return head;
 }

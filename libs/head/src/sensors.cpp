@@ -2,86 +2,53 @@
 
 #include <algorithm>
 
-#include "candle/core/files.hpp"
-#include "candle/formats/fif.hpp"
+#include "candle/geometry/fitting.hpp"
 #include "coregistration.hpp"
+#include "standard_caps.hpp"
 
 namespace candle {
 namespace {
-namespace fs = std::filesystem;
 
 constexpr double farthest_median = 15 * millimetre;
 
-Path caps_folder() { return installed_data() / "caps"; }
-
-/// The 10-05 system on the template, with the ear and mastoid sites that only Colin 27's table has.
-ElectrodeTable standard_positions() {
-  ElectrodeTable table = read_electrodes(caps_folder() / "fsaverage_1005.tsv");
-  const ElectrodeTable colin = read_electrodes(caps_folder() / "colin27_1005.elc");
-  for (size_t i = 0; i < colin.names.size(); ++i) {
-    if (colin.names[i] != "A1" && colin.names[i] != "A2" && colin.names[i] != "M1" && colin.names[i] != "M2")
-      continue;
-    table.names.push_back(colin.names[i]);
-    table.positions.emplace_back(colin.positions[i] * millimetre);
-  }
-  return table;
+FifSensors read_sensor_file(const SensorOptions& options, Names& notes) {
+  if (!has_fif_extension(options.electrodes))
+    return {.electrodes = read_electrodes(options.electrodes), .coils = {}, .unplaced = {}};
+  FifSensors sensors = read_fif_sensors(options.electrodes);
+  if (!sensors.unplaced.empty())
+    notes.push_back("Left out, for want of a position: " + list_briefly(sensors.unplaced) + ".");
+  if (!options.meg) sensors.coils.clear();
+  for (const MegChannel& coil : sensors.coils)
+    if (coil.type > 0xffff)
+      throw InputError(options.electrodes, "has CTF's gradient compensation on; set its grade to 0 first");
+  return sensors;
 }
 
-ElectrodeTable read_standard_cap(const std::string& name) {
-  const std::string wanted = name.starts_with("standard_") ? "colin27_" + name.substr(9) : name;
-  Names known;
-  for (const auto& entry : fs::directory_iterator(caps_folder())) {
-    known.push_back(entry.path().stem().string());
-    if (lower_case(known.back()) != lower_case(wanted)) continue;
-    ElectrodeTable cap = read_electrodes(entry.path());
-    // BioSemi's tables list the nasion as Nz; it is no electrode of theirs.
-    if (const auto nz = std::ranges::find(cap.names, "Nz") - cap.names.begin();
-        nz < std::ssize(cap.names) && !cap.fiducials[1]) {
-      cap.fiducials[1] = cap.positions[nz];
-      cap.names.erase(cap.names.begin() + nz);
-      cap.positions.erase(cap.positions.begin() + nz);
-    }
-    return cap;
-  }
-  throw InputError(name, "is neither a file nor a standard cap; the nearest cap is {}",
-                   nearest_word(name, known));
-}
-
-Eigen::Affine3d given_transform(const ElectrodeTable& table, const SensorOptions& options) {
-  const auto unit = length_unit(table.positions);
+Eigen::Affine3d given_transform(const Subject& subject, const ElectrodeTable& table,
+                                const SensorOptions& options) {
+  const bool is_fif = has_fif_extension(options.electrodes);
+  const auto unit = is_fif ? 1 : length_unit(table.positions);
   if (!unit)
     throw InputError(options.electrodes,
                      "is not of a head's size in m, cm or mm, so --trans cannot apply to it");
   const Eigen::Affine3d to_metres(Eigen::Scaling(*unit));
-  if (options.trans == "identity") return to_metres;
-  return read_fif_transform(options.trans).affine * to_metres * head_axes(table);
+  if (options.trans == "identity") return subject.from_files * to_metres;
+  return subject.from_files * read_fif_transform(options.trans).affine * to_metres *
+         (is_fif ? Eigen::Affine3d::Identity() : head_axes(table));
 }
 
-}  // namespace
+/// A helmet cannot be stretched, so MEG gets the rigid part of the fit.
+Eigen::Affine3d rigid_part(const Eigen::Affine3d& map) {
+  const Point middle_of_head(0, 0, 40 * millimetre);
+  Eigen::Affine3d rigid(map.rotation());
+  rigid.translation() = map * middle_of_head - rigid * middle_of_head;
+  return rigid;
+}
 
-Sensors place_sensors(const Subject& subject, const SensorOptions& options, Names& notes) {
-  const SurfaceSearch scalp(subject.shells.scalp);
-  ElectrodeTable standard = standard_positions();
-  for (Point& position : standard.positions)
-    position = scalp.closest(subject.from_template * position).position;
-  for (auto& fiducial : standard.fiducials)
-    if (fiducial) fiducial = subject.from_template * *fiducial;
-
-  const bool from_file = fs::exists(options.electrodes) || Path(options.electrodes).has_parent_path();
-  if (!from_file && !options.trans.empty())
-    throw InputError("--trans",
-                     "needs measured positions from --electrodes FILE; a standard cap is always fitted");
-  if (options.electrodes.empty()) return {.names = standard.names, .positions = standard.positions};
-
-  const ElectrodeTable table =
-      from_file ? read_electrodes(options.electrodes) : read_standard_cap(options.electrodes);
-  const bool is_own = from_file && !subject.is_template;
-  const Eigen::Affine3d transform =
-      options.trans.empty() ? coregister(table, standard, scalp, is_own, options.electrodes, notes)
-                            : given_transform(table, options);
-  Sensors sensors{.names = table.names, .positions = transformed(table.positions, transform)};
+void project_onto_scalp(Points& electrodes, const SurfaceSearch& scalp, const Path& source, Names& notes) {
+  if (electrodes.empty()) return;
   std::vector<double> distances;
-  for (Point& position : sensors.positions) {
+  for (Point& position : electrodes) {
     const SurfacePoint closest = scalp.closest(position);
     distances.push_back(std::abs(closest.height));
     position = closest.position;
@@ -89,20 +56,79 @@ Sensors place_sensors(const Subject& subject, const SensorOptions& options, Name
   std::ranges::sort(distances);
   const double median = distances[distances.size() / 2];
   if (!(median <= farthest_median))
-    throw InputError(options.electrodes,
+    throw InputError(source,
                      "the electrodes lie a median {:.0f} mm from the scalp; check their frame and --trans",
                      median / millimetre);
   notes.push_back(fmt::format(
       "Electrodes lay a median {:.1f} mm, and at most {:.1f} mm, from the scalp before projection.",
       median / millimetre, distances.back() / millimetre));
+}
+
+void require_outside_scalp(const std::vector<MegChannel>& coils, const SurfaceSearch& scalp,
+                           const Path& source) {
+  const auto inside = std::ranges::count_if(
+      coils, [&](const MegChannel& coil) { return scalp.closest(coil.placement.translation()).height < 0; });
+  if (inside > 0) throw InputError(source, "{} MEG coils lie inside the scalp; check --trans", inside);
+}
+
+}  // namespace
+
+Names Sensors::types() const {
+  Names kinds(names.size(), "eeg");
+  for (size_t i = 0; i < coils.size(); ++i) kinds[i] = is_planar_gradiometer(coils[i].type) ? "grad" : "mag";
+  return kinds;
+}
+
+Sensors sensors_from(const FifSensors& placed, const Transform<frame::Head, frame::Surface>& from_head) {
+  Sensors sensors{.names = {}, .positions = {}, .coils = placed.coils, .from_head = from_head};
+  for (const MegChannel& coil : placed.coils) {
+    sensors.names.push_back(coil.name);
+    sensors.positions.emplace_back(coil.placement.translation());
+  }
+  sensors.names.insert(sensors.names.end(), placed.electrodes.names.begin(), placed.electrodes.names.end());
+  sensors.positions.insert(sensors.positions.end(), placed.electrodes.positions.begin(),
+                           placed.electrodes.positions.end());
   return sensors;
 }
 
+Sensors place_sensors(const Subject& subject, const SensorOptions& options, Names& notes) {
+  const SurfaceSearch scalp(subject.shells.scalp);
+  const ElectrodeTable standard = standard_positions(subject, scalp);
+  Transform<frame::Head, frame::Surface> from_head{head_axes(standard).inverse()};
+  const bool from_file =
+      std::filesystem::exists(options.electrodes) || Path(options.electrodes).has_parent_path();
+  if (!from_file && !options.trans.empty())
+    throw InputError("--trans",
+                     "needs measured positions from --electrodes FILE; a standard cap is always fitted");
+  if (options.electrodes.empty())
+    return sensors_from({.electrodes = standard, .coils = {}, .unplaced = {}}, from_head);
+
+  FifSensors sensors =
+      from_file
+          ? read_sensor_file(options, notes)
+          : FifSensors{.electrodes = read_standard_cap(options.electrodes), .coils = {}, .unplaced = {}};
+  ElectrodeTable& table = sensors.electrodes;
+  const Eigen::Affine3d map =
+      options.trans.empty()
+          ? coregister(table, standard, scalp, from_file && !subject.is_template, options.electrodes, notes)
+          : given_transform(subject, table, options);
+  if (!options.eeg) table = {};
+  if (table.names.empty() && sensors.coils.empty())
+    throw InputError(options.electrodes, "has no {} channel with a position", options.eeg ? "EEG" : "MEG");
+  if (has_fif_extension(options.electrodes)) from_head = {rigid_part(map)};
+  table.positions = transformed(table.positions, map);
+  project_onto_scalp(table.positions, scalp, options.electrodes, notes);
+  for (MegChannel& coil : sensors.coils) coil.placement = from_head.affine * coil.placement;
+  require_outside_scalp(sensors.coils, scalp, options.electrodes);
+  return sensors_from(sensors, from_head);
+}
+
 Sensors select_sensors(const Sensors& sensors, const std::vector<int>& indices) {
-  Sensors selected;
+  Sensors selected{.names = {}, .positions = {}, .coils = {}, .from_head = sensors.from_head};
   for (const int index : indices) {
     selected.names.push_back(sensors.names[index]);
     selected.positions.push_back(sensors.positions[index]);
+    if (index < std::ssize(sensors.coils)) selected.coils.push_back(sensors.coils[index]);
   }
   return selected;
 }

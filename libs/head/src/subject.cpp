@@ -4,107 +4,143 @@
 
 #include "candle/core/files.hpp"
 #include "candle/core/threads.hpp"
+#include "candle/formats/fif.hpp"
 #include "candle/formats/freesurfer.hpp"
-#include "candle/geometry/fitting.hpp"
+#include "candle/formats/volumes.hpp"
 #include "candle/geometry/surface_search.hpp"
+#include "cortex_files.hpp"
+#include "subject_files.hpp"
 
 namespace candle {
 namespace {
 namespace fs = std::filesystem;
 
-void read_cortex(Subject& subject) {
-  std::array<FreeSurferSurface, 2> halves;
-  parallel_for(2, [&](Index side) {
-    halves[side] = read_freesurfer_surface(subject.folder / "surf" / (side == 0 ? "lh.white" : "rh.white"));
-    orient_outward(halves[side].mesh);
-  });
-  const auto left_vertices = static_cast<int>(halves[0].mesh.vertices.size());
-  subject.cortex = {.mesh = joined(std::move(halves[0].mesh), halves[1].mesh),
-                    .left_vertices = left_vertices};
-  subject.placement.to_scanner = halves[0].to_scanner;
+std::array<Mesh*, 3> outside_in(Shells& shells) {
+  return {&shells.scalp, &shells.outer_skull, &shells.inner_skull};
 }
 
-/// bem/NAME.surf, or the file that MNE's watershed step links to it.
-Path find_shell(const Path& folder, const std::string& name) {
-  Path plain = folder / "bem" / (name + ".surf");
-  if (fs::exists(plain)) return plain;
-  std::error_code no_folder;
-  for (const auto& entry : fs::directory_iterator(folder / "bem/watershed", no_folder))
-    if (entry.path().string().ends_with("_" + name + "_surface")) return entry.path();
-  throw InputError(plain, "is missing; make the shells with 'mne watershed_bem'");
+bool is_freesurfer_format(const Path& file) {
+  return !has_surface_extension(file) || file.extension() == ".surf";
+}
+
+Subject read_cortex(const SubjectFiles& files) {
+  Subject subject;
+  subject.folder = files.folder.empty() ? files.cortex[0].parent_path() : files.folder;
+  subject.is_template = files.cortex[0] == template_folder() / "surf/lh.white";
+  subject.name = fs::weakly_canonical(subject.folder / ".").parent_path().filename().string();
+  subject.t1 = files.t1;
+  std::vector<SurfaceFile> surfaces(files.cortex.size());
+  parallel_for(std::ssize(surfaces), [&](Index side) { surfaces[side] = read_surface(files.cortex[side]); });
+  adopt_cortex(subject, std::move(surfaces), is_freesurfer_format(files.cortex[0]));
+
+  Placement& placement = subject.placement;
+  if (!placement.to_scanner && !files.t1.empty()) {
+    // FreeSurfer's frame has its origin at the middle of its volumes; other programs' meshes are in scanner
+    // RAS.
+    placement.to_scanner = {subject.from_files.inverse()};
+    if (is_freesurfer_format(files.cortex[0]) && files.t1.extension() == ".mgz") {
+      const Volume t1 = read_volume(files.t1);
+      placement.to_scanner->affine.translation() = t1.to_world * Point(t1.size.cast<double>() / 2);
+    }
+  }
+  if (subject.is_template) placement.to_mni.emplace();
+  if (const Path talairach = subject.folder / "mri/transforms/talairach.xfm";
+      placement.to_scanner && fs::exists(talairach))
+    placement.to_mni = placement.to_scanner->then(read_talairach(talairach));
+  return subject;
 }
 
 /// The share of the cortex that lies outside the inner skull once that is shifted.
 double share_outside(const Mesh& cortex, const SurfaceSearch& inner_skull, const Point& shift) {
-  constexpr size_t probes = 1000;
-  int outside = 0;
-  for (size_t i = 0; i < probes; ++i)
-    outside +=
+  constexpr Index probes = 1000;
+  std::vector<int> outside(probes);
+  parallel_for(probes, [&](Index i) {
+    outside[i] =
         inner_skull.closest(cortex.vertices[i * cortex.vertices.size() / probes] - shift).height > 0 ? 1 : 0;
-  return outside / static_cast<double>(probes);
+  });
+  return static_cast<double>(std::ranges::count(outside, 1)) / probes;
 }
 
 /// Shells made outside FreeSurfer are often in scanner RAS, which is c_ras away from the cortex's frame.
-void bring_shells_to_cortex(Subject& subject, const Point& c_ras) {
+Point shift_to_cortex(Subject& subject, const Point& c_ras) {
   constexpr double most_outside = 0.05;
   const SurfaceSearch inner_skull(subject.shells.inner_skull);
-  double outside = share_outside(subject.cortex.mesh, inner_skull, Point::Zero());
+  const double unshifted = share_outside(subject.cortex.mesh, inner_skull, Point::Zero());
   for (const Point& shift : {Point(-c_ras), c_ras}) {
-    if (outside == 0 || share_outside(subject.cortex.mesh, inner_skull, shift) > outside / 4) continue;
-    outside = share_outside(subject.cortex.mesh, inner_skull, shift);
-    for (Mesh* shell : {&subject.shells.scalp, &subject.shells.outer_skull, &subject.shells.inner_skull})
-      shell->vertices = transformed(shell->vertices, Eigen::Affine3d(Eigen::Translation3d(shift)));
+    if (unshifted == 0 ||
+        share_outside(subject.cortex.mesh, inner_skull, shift) > std::min(unshifted / 4, most_outside))
+      continue;
     subject.notes.push_back(fmt::format("Shifted the shells by c_ras ({:.1f} mm) into the cortex's frame.",
                                         shift.norm() / millimetre));
-    break;
+    return shift;
   }
-  if (outside > most_outside)
+  if (unshifted > most_outside)
     throw InputError(subject.folder,
-                     "{:.0f}% of the cortex lies outside the inner skull; they must share one frame and unit",
-                     100 * outside);
+                     "{:.0f}% of the cortex lies outside the inner skull; they must share one frame",
+                     100 * unshifted);
+  return Point::Zero();
 }
 
-void read_shells(Subject& subject, int subdivisions) {
-  const Names names = {"outer_skin", "outer_skull", "inner_skull"};
-  const std::array shells = {&subject.shells.scalp, &subject.shells.outer_skull, &subject.shells.inner_skull};
+/// Leaves the shells that have no file empty.
+void read_shells(Subject& subject, const SubjectFiles& files, int subdivisions) {
+  const std::vector<Mesh> from_bem = files.bem.empty() ? std::vector<Mesh>() : read_fif_surfaces(files.bem);
+  if (!files.bem.empty() && from_bem.size() != 3)
+    throw InputError(files.bem, "holds {} shells, but three are needed", from_bem.size());
+  const auto shells = outside_in(subject.shells);
   std::array<Names, 3> notes;
   auto to_scanner = subject.placement.to_scanner;
   parallel_for(3, [&](Index index) {
-    const Path file = find_shell(subject.folder, names[index]);
-    FreeSurferSurface surface = read_freesurfer_surface(file);
+    const Path& file = from_bem.empty() ? files.shells[index] : files.bem;
+    if (file.empty()) return;
+    SurfaceFile surface = from_bem.empty()
+                              ? read_surface(file)
+                              : SurfaceFile{.mesh = from_bem[index], .sphere = {}, .to_scanner = {}};
     *shells[index] = prepare_shell(std::move(surface.mesh), subdivisions, file, notes[index]);
-    if (index == 2 && !to_scanner) to_scanner = surface.to_scanner;
+    shells[index]->vertices = transformed(shells[index]->vertices, subject.from_files);
+    if (index == 2 && surface.to_scanner && (!to_scanner || to_scanner->affine.translation().isZero()))
+      to_scanner = surface.to_scanner;
   });
   for (const Names& list : notes) subject.notes.insert(subject.notes.end(), list.begin(), list.end());
-  bring_shells_to_cortex(subject, to_scanner ? Point(to_scanner->affine.translation()) : Point::Zero());
-  separate_shells(subject.shells, subject.folder / "bem", subject.notes);
+  if (subject.shells.inner_skull.vertices.empty()) return;
+  const Eigen::Translation3d shift(
+      shift_to_cortex(subject, to_scanner ? Point(to_scanner->affine.translation()) : Point::Zero()));
+  for (Mesh* shell : shells) shell->vertices = transformed(shell->vertices, Eigen::Affine3d(shift));
 }
 
 }  // namespace
 
 Path template_folder() { return installed_data() / "fsaverage5"; }
 
-Subject load_subject(const Path& folder, int subdivisions) {
-  Subject subject;
-  subject.is_template = folder.empty();
-  subject.folder = subject.is_template ? template_folder() : folder;
-  if (!fs::is_directory(subject.folder)) throw InputError(subject.folder, "is not a folder");
-  subject.name = fs::canonical(subject.folder).filename().string();
-  read_cortex(subject);
-  read_shells(subject, subdivisions);
+Volume read_in_surface_frame(const Subject& subject, const Path& file) {
+  Volume volume = read_volume(file);
+  if (subject.placement.to_scanner)
+    volume.to_world = subject.placement.to_scanner->inverse().affine * volume.to_world;
+  return volume;
+}
 
-  Placement& placement = subject.placement;
-  if (subject.is_template) {
-    placement.to_mni.emplace();
-    return subject;
+Subject load_subject(const SubjectOptions& options) {
+  const SubjectFiles files = find_subject_files(options);
+  Subject subject = read_cortex(files);
+  read_shells(subject, files, options.subdivisions);
+  if (std::ranges::any_of(outside_in(subject.shells),
+                          [](const Mesh* shell) { return shell->vertices.empty(); }))
+    throw InputError(subject.folder, "lacks one of its three shells");
+  separate_shells(subject.shells, subject.folder, subject.notes);
+  return subject;
+}
+
+Subject load_cortex_only(const SubjectOptions& options, std::vector<Mesh> hemispheres) {
+  Subject subject;
+  if (hemispheres.empty()) {
+    subject = read_cortex(find_subject_files(options));
+  } else {
+    std::vector<SurfaceFile> surfaces(hemispheres.size());
+    for (size_t side = 0; side < surfaces.size(); ++side) surfaces[side].mesh = std::move(hemispheres[side]);
+    adopt_cortex(subject, std::move(surfaces), true);
   }
-  if (const Path talairach = folder / "mri/transforms/talairach.xfm";
-      placement.to_scanner && fs::exists(talairach))
-    placement.to_mni = placement.to_scanner->then(read_talairach(talairach));
-  Subject standard;
-  standard.folder = template_folder();
-  read_cortex(standard);
-  subject.from_template = align_clouds(standard.cortex.mesh.vertices, subject.cortex.mesh.vertices);
+  subject.shells = load_subject({}).shells;
+  for (Mesh* shell : outside_in(subject.shells))
+    shell->vertices = transformed(shell->vertices, subject.from_template);
   return subject;
 }
 

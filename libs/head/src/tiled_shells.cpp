@@ -24,21 +24,12 @@ void sort_into_tiles(const Points& points, std::span<int> order) {
 }  // namespace
 
 TiledShell::TiledShell(const Mesh& original, double inside_conductivity, double outside_conductivity)
-    : mesh(original),
-      jump(inside_conductivity - outside_conductivity),
-      sum(inside_conductivity + outside_conductivity) {
+    : jump(inside_conductivity - outside_conductivity), sum(inside_conductivity + outside_conductivity) {
   const Index count = std::ssize(original.vertices);
   std::vector<int> order(count);
   std::iota(order.begin(), order.end(), 0);
   sort_into_tiles(original.vertices, order);
-
-  std::vector<int> renumbered(count);
-  for (int vertex = 0; vertex < count; ++vertex) {
-    mesh.vertices[vertex] = original.vertices[order[vertex]];
-    renumbered[order[vertex]] = vertex;
-  }
-  for (Triangle& triangle : mesh.triangles)
-    for (int& corner : triangle) corner = renumbered[corner];
+  mesh = reordered(original, order);
   std::ranges::sort(mesh.triangles, {},
                     [](const Triangle& triangle) { return std::pair(std::ranges::min(triangle), triangle); });
 

@@ -42,6 +42,12 @@ HWY_INLINE Vec dot(const Vec3& a, const Vec3& b) {
   return hn::MulAdd(a.x, b.x, hn::MulAdd(a.y, b.y, hn::Mul(a.z, b.z)));
 }
 
+HWY_INLINE Vec3 cross(const Vec3& a, const Vec3& b) {
+  return {.x = hn::MulSub(a.y, b.z, hn::Mul(a.z, b.y)),
+          .y = hn::MulSub(a.z, b.x, hn::Mul(a.x, b.z)),
+          .z = hn::MulSub(a.x, b.y, hn::Mul(a.y, b.x))};
+}
+
 /// 1 / |v|^3: the hardware's estimate of 1 / |v|, cubed, with the first-order correction for its error.
 HWY_INLINE Vec inverse_cube(const Vec3& v) {
   const Vec squared = dot(v, v);

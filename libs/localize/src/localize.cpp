@@ -95,15 +95,22 @@ Localizer::Localizer(LocalizeOptions options) : options_(std::move(options)) {
 std::string Localizer::describe_job(const Path& recording) const {
   const Path model = model_ ? model_->file() : Path();
   std::string stamps;
-  for (const Path& file : {recording, model, options_.head_file, Path(options_.head.atlas),
-                           Path(options_.head.sensors.electrodes), Path(options_.head.sensors.trans)})
-    stamps += stamp(file);
-  if (!options_.head.subject.empty() && fs::is_directory(options_.head.subject))
-    for (const auto& entry : fs::recursive_directory_iterator(options_.head.subject,
-                                                              fs::directory_options::skip_permission_denied))
-      if (const Path part = *fs::relative(entry.path().parent_path(), options_.head.subject).begin();
-          part == "surf" || part == "bem" || part == "label" || part == "mri")
-        stamps += stamp(entry.path());
+  const SubjectOptions& subject = options_.head.subject;
+  std::vector<Path> files = {recording,
+                             model,
+                             options_.head_file,
+                             options_.head.atlas,
+                             options_.head.sensors.electrodes,
+                             options_.head.sensors.trans,
+                             subject.mri};
+  for (const auto& list : {subject.cortex, subject.shells})
+    files.insert(files.end(), list.begin(), list.end());
+  std::error_code no_folder;
+  for (const char* part : {"", "surf", "label", "mri", "mri/transforms", "bem", "bem/watershed"})
+    if (!subject.folder.empty())
+      for (const auto& entry : fs::directory_iterator(subject.folder / part, no_folder))
+        files.push_back(entry.path());
+  for (const Path& file : files) stamps += stamp(file);
   return fmt::format(
       "recording: {:?}\nmethod: {}\nmodel: {:?}\nhead: {:?}\n{}band: [{}, {}]\nrate: {}\nwindow: "
       "{}\nversion: {}\ninputs_stamp: \"{:08x}\"\n",
@@ -145,7 +152,9 @@ void Localizer::run(const Path& recording, const Path& out) {
     throw InputError(recording, "is sampled at {:.4g} Hz; EEG needs 20 Hz to 100 kHz", contents.rate);
   const Head& head = head_for(eeg_channel_names(
       contents, options_.head_file.empty() && options_.head.sensors.electrodes.empty(), recording));
-  const ChannelChoice channels = choose_channels(contents, head.sensors.names, recording, result.notes);
+  Names electrodes = head.sensors.names;
+  std::fill_n(electrodes.begin(), head.sensors.coils.size(), "(MEG)");  // no EEG channel may match a coil
+  const ChannelChoice channels = choose_channels(contents, electrodes, recording, result.notes);
   result.segments = cut_segments(std::exchange(contents, {}), channels, preprocessing_);
   result.head = with_channels(head, channels.electrodes);
   result.notes.insert(result.notes.end(), head.notes.begin(), head.notes.end());

@@ -14,6 +14,7 @@ using ConstMatrixView = Eigen::Ref<const Matrix>;
 /// streams `a` without repacking it and gives the same bits for any number of threads.
 void multiply_add(const ConstMatrixView& a, const ConstMatrixView& b, MatrixView c, float scale = 1);
 
+void multiply_into(const ConstMatrixView& a, const ConstMatrixView& b, MatrixView c);
 Matrix multiply(const ConstMatrixView& a, const ConstMatrixView& b);
 
 /// Block Gauss-Jordan elimination. It pivots only within a block, so every leading submatrix must be well

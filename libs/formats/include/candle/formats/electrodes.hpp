@@ -11,6 +11,8 @@ namespace candle {
 
 /// Positions as a file has them: its unit and its axes are yet to be found.
 struct ElectrodeTable {
+  [[nodiscard]] bool has_fiducials() const { return fiducials[0] && fiducials[1] && fiducials[2]; }
+
   Names names;
   Points positions;
   std::array<std::optional<Point>, 3> fiducials;  ///< left ear, nasion, right ear

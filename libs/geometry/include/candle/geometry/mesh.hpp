@@ -42,6 +42,12 @@ std::vector<double> vertex_areas(const Mesh& mesh);
 
 Neighbours vertex_neighbours(const Mesh& mesh);
 
+/// For each vertex, the number of the connected piece that it is in.
+std::vector<int> connected_pieces(const Mesh& mesh);
+
+/// The same mesh, whose vertex i is the old vertex `order[i]`.
+Mesh reordered(const Mesh& mesh, const std::vector<int>& order);
+
 /// Both meshes in one, the second's vertices after the first's.
 Mesh joined(Mesh first, const Mesh& second);
 

@@ -20,7 +20,7 @@ struct Head {
   Atlas atlas;
   Regions regions;
   Sensors sensors;
-  Matrix lead_field;  ///< [channels, regions], V/(A m); the mean over each region's dipoles
+  Matrix lead_field;  ///< [channels, regions], V, T or T/m per A m; the mean over each region's dipoles
   Names notes;        ///< what was repaired, moved or fitted
   std::string configuration;
 };
@@ -29,12 +29,13 @@ struct HeadOptions {
   /// As YAML, for the files that record how they were made.
   [[nodiscard]] std::string describe() const;
 
-  Path subject;
+  SubjectOptions subject;
   std::string atlas;
   SensorOptions sensors;
   Conductivity conductivity;
-  int subdivisions = default_subdivisions;
 };
+
+Head head_without_lead_field(const Subject& subject, Atlas atlas, Sensors sensors);
 
 Head build_head(const Subject& subject, Atlas atlas, Sensors sensors, const Conductivity& conductivity);
 

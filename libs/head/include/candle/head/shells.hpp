@@ -23,6 +23,7 @@ struct Conductivity {
   double scalp = 0.3;
 };
 
+inline constexpr int default_subdivisions = 4;
 inline constexpr double thinnest_layer = 1.5 * millimetre;
 inline constexpr double largest_repair = 10 * millimetre;
 

@@ -10,8 +10,11 @@ namespace candle {
 inline constexpr const char* built_in_atlas = "candle994";
 
 /// An atlas on the subject's cortex, left hemisphere first, without the medial wall where the atlas names
-/// one. `choice` is the NAME of the subject's label/?h.NAME.annot, or the path of either hemisphere's file.
-/// An atlas on fsaverage is carried over by surf/?h.sphere.reg. An empty choice means the built-in atlas.
-Atlas load_atlas(const Subject& subject, const std::string& choice);
+/// one. `choice` is the NAME of the subject's label/?h.NAME.annot, or the path of either hemisphere's .annot
+/// or .label.gii. An atlas on fsaverage is carried over by surf/?h.sphere.reg. An empty choice means the
+/// built-in atlas.
+Atlas load_atlas(const Subject& subject, const std::string& choice, Names& notes);
+
+bool names_atlas_file(const std::string& choice);
 
 }  // namespace candle

@@ -1,0 +1,71 @@
+#include "fif_records.hpp"
+
+namespace candle::fif {
+namespace {
+
+/// Twelve floats in any layout, which must be finite.
+std::optional<Eigen::Matrix<double, 3, 4>> read_frame(ByteReader& reader) {
+  const Eigen::Matrix<double, 3, 4> values =
+      Eigen::Matrix<float, 3, 4>::Map(reader.read_array<float>(12).data()).cast<double>();
+  return values.allFinite() ? std::optional(values) : std::nullopt;
+}
+
+void read_digitised_points(const File& file, const Block& block, FifSensors& sensors) {
+  constexpr int cardinal = 1;
+  constexpr int extra = 4;
+  const auto digitised = block.all_blocks(block::digitised_points);  // the fits of head coils hold points too
+  for (const Tag& tag : (digitised.empty() ? block : *digitised.front()).all_tags(tag::dig_point)) {
+    auto reader = file.reader(tag);
+    const auto kind_and_number = reader.read_array<int>(2);
+    const Point position = Eigen::Vector3f(reader.read_array<float>(3).data()).cast<double>();
+    if (!position.allFinite()) continue;
+    if (kind_and_number[0] == cardinal && kind_and_number[1] >= 1 && kind_and_number[1] <= 3)
+      sensors.electrodes.fiducials[kind_and_number[1] - 1] = position;
+    if (kind_and_number[0] == extra) sensors.electrodes.head_shape.push_back(position);
+  }
+}
+
+}  // namespace
+
+std::optional<Eigen::Affine3d> find_transform(const File& file, const Block& block, int from, int to) {
+  for (const Tag& tag : block.all_tags(tag::coord_trans)) {
+    auto reader = file.reader(tag);
+    const auto frames = reader.read_array<int>(2);
+    if (frames != std::vector{from, to} && frames != std::vector{to, from}) continue;
+    const auto values = read_frame(reader);  // the rotation's rows, then the shift
+    if (!values || values->leftCols<3>().determinant() < 1e-3)
+      throw InputError(file.path(), "holds a transform that is damaged");
+    Eigen::Affine3d affine = Eigen::Affine3d::Identity();
+    affine.affine() << values->leftCols<3>().transpose(), values->col(3);
+    return frames[0] == from ? affine : affine.inverse();
+  }
+  return std::nullopt;
+}
+
+FifSensors read_sensors(const File& file, const Block& block) {
+  FifSensors sensors;
+  read_digitised_points(file, block, sensors);
+  const auto device_to_head = find_transform(file, block, coordinates::device, coordinates::head);
+  for (const Tag& tag : block.all_tags(tag::channel)) {
+    auto reader = file.reader(tag);
+    const auto fields = reader.read_array<int>(6);  // two numbers, the kind, two scales and the coil type
+    const auto location = read_frame(reader);       // the origin, then three axes
+    reader.take(8);
+    const std::string_view padded = reader.take(16);
+    const std::string name(padded.substr(0, padded.find('\0')));
+    if (fields[2] != channel_kind::eeg && fields[2] != channel_kind::meg) continue;
+    if (!location || location->isZero() || (fields[2] == channel_kind::meg && !device_to_head)) {
+      sensors.unplaced.push_back(name);
+    } else if (fields[2] == channel_kind::eeg) {
+      sensors.electrodes.names.push_back(name);
+      sensors.electrodes.positions.emplace_back(location->col(0));
+    } else {
+      Eigen::Affine3d to_device = Eigen::Affine3d::Identity();
+      to_device.affine() << location->rightCols<3>(), location->col(0);
+      sensors.coils.push_back({.name = name, .type = fields[5], .placement = *device_to_head * to_device});
+    }
+  }
+  return sensors;
+}
+
+}  // namespace candle::fif

@@ -1,0 +1,56 @@
+#include "standard_caps.hpp"
+
+#include <algorithm>
+
+#include "candle/core/files.hpp"
+#include "candle/formats/fif.hpp"
+
+namespace candle {
+namespace {
+namespace fs = std::filesystem;
+
+Path caps_folder() { return installed_data() / "caps"; }
+
+}  // namespace
+
+ElectrodeTable standard_positions(const Subject& subject, const SurfaceSearch& scalp) {
+  ElectrodeTable table = read_electrodes(caps_folder() / "fsaverage_1005.tsv");
+  // Only Colin 27's table has the sites on the ears and mastoids.
+  const ElectrodeTable colin = read_electrodes(caps_folder() / "colin27_1005.elc");
+  for (const char* name : {"A1", "A2", "M1", "M2"}) {
+    table.names.emplace_back(name);
+    table.positions.emplace_back(
+        colin.positions.at(std::ranges::find(colin.names, name) - colin.names.begin()) * millimetre);
+  }
+  for (Point& position : table.positions) position = scalp.closest(subject.from_template * position).position;
+  for (auto& fiducial : table.fiducials)
+    if (fiducial) fiducial = subject.from_template * *fiducial;
+
+  std::error_code no_folder;
+  for (const auto& entry : fs::directory_iterator(subject.folder / "bem", no_folder))
+    if (entry.path().string().ends_with("-fiducials.fif"))
+      if (const ElectrodeTable marked = read_fif_sensors(entry.path()).electrodes; marked.has_fiducials())
+        table.fiducials = marked.fiducials;
+  return table;
+}
+
+ElectrodeTable read_standard_cap(const std::string& name) {
+  const std::string wanted = name.starts_with("standard_") ? "colin27_" + name.substr(9) : name;
+  Names known;
+  for (const auto& entry : fs::directory_iterator(caps_folder())) {
+    known.push_back(entry.path().stem().string());
+    if (lower_case(known.back()) != lower_case(wanted)) continue;
+    ElectrodeTable cap = read_electrodes(entry.path());
+    // In these tables Nz beside LPA and RPA is a landmark, and no electrode.
+    if (const auto nz = std::ranges::find(cap.names, "Nz") - cap.names.begin();
+        nz < std::ssize(cap.names) && cap.fiducials[1] == cap.positions[nz]) {
+      cap.names.erase(cap.names.begin() + nz);
+      cap.positions.erase(cap.positions.begin() + nz);
+    }
+    return cap;
+  }
+  throw InputError(name, "is neither a file nor a standard cap; the nearest cap is {}",
+                   nearest_word(name, known));
+}
+
+}  // namespace candle
