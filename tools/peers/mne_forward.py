@@ -24,10 +24,10 @@ def shell_file(subject: Path, name: str) -> Path:
     return plain if plain.exists() else next((subject / "bem" / "watershed").glob(f"*_{name}_surface"))
 
 
-def bem_solution(subject: Path, ico: int = 4) -> mne.bem.ConductorModel:
+def bem_solution(subject: Path) -> mne.bem.ConductorModel:
     files = [shell_file(subject, name) for name in SHELLS]
-    is_finer = len(mne.read_surface(files[0])[0]) > 10 * 4**ico + 2
-    return mne.make_bem_solution(_surfaces_to_bem(files, SHELL_IDS, (0.3, 0.006, 0.3), ico=ico if is_finer else None))
+    is_finer = len(mne.read_surface(files[0])[0]) > 2562
+    return mne.make_bem_solution(_surfaces_to_bem(files, SHELL_IDS, (0.3, 0.006, 0.3), ico=4 if is_finer else None))
 
 
 def electrode_info(positions: Array) -> mne.Info:
@@ -47,7 +47,7 @@ def dipole_fields(bem: mne.bem.ConductorModel, sensors: Array | mne.Info, positi
     return fields
 
 
-def lead_field(subject: Path, head_file: Path, meg_file: Path | None = None, ico: int = 4) -> Array:
+def lead_field(bem: mne.bem.ConductorModel, subject: Path, head_file: Path, meg_file: Path | None = None) -> Array:
     """[channels, regions], for the regions of `head_file` and its electrodes or coregistration."""
     with h5py.File(head_file) as head:
         sensors, vertex_region = head["sensors/position"][:], head["vertex_region"][:]
@@ -65,9 +65,7 @@ def lead_field(subject: Path, head_file: Path, meg_file: Path | None = None, ico
         areas.append(np.bincount(triangles.ravel(), np.repeat(surface["tri_area"] / 3, 3)))
     used = vertex_region >= 0
     region, area = vertex_region[used], np.concatenate(areas)[used]
-    fields = dipole_fields(
-        bem_solution(subject, ico), sensors, np.concatenate(positions)[used], np.concatenate(normals)[used]
-    )
+    fields = dipole_fields(bem, sensors, np.concatenate(positions)[used], np.concatenate(normals)[used])
     sums = np.stack([np.bincount(region, row * area, regions) for row in fields])
     return sums / np.bincount(region, area, regions)
 
@@ -83,4 +81,4 @@ def compare(ours: Array, reference: Array, is_eeg: bool = True) -> tuple[Array, 
 if __name__ == "__main__":
     mne.set_log_level("ERROR")
     subject_folder, head_path, out, *meg = map(Path, sys.argv[1:])
-    np.save(out, lead_field(subject_folder, head_path, meg[0] if meg else None))
+    np.save(out, lead_field(bem_solution(subject_folder), subject_folder, head_path, meg[0] if meg else None))

@@ -27,7 +27,7 @@ Subject read_cortex(const SubjectFiles& files) {
   Subject subject;
   subject.folder = files.folder.empty() ? files.cortex[0].parent_path() : files.folder;
   subject.is_template = files.cortex[0] == template_folder() / "surf/lh.white";
-  subject.name = fs::weakly_canonical(subject.folder / ".").parent_path().filename().string();
+  subject.name = fs::weakly_canonical(fs::absolute(subject.folder / ".")).filename().string();
   subject.t1 = files.t1;
   std::vector<SurfaceFile> surfaces(files.cortex.size());
   parallel_for(std::ssize(surfaces), [&](Index side) { surfaces[side] = read_surface(files.cortex[side]); });
