@@ -18,5 +18,6 @@ if(TARGET test-learn)
 endif()
 
 candle_program(probe-bem SOURCES probes/bem.cpp LINK candle::head)
+candle_program(probe-volume SOURCES probes/volume.cpp LINK candle::formats)
 candle_program(probe-signal SOURCES probes/signal.cpp LINK candle::formats candle::inverse)
 candle_program(probe-dynamics SOURCES probes/dynamics.cpp LINK candle::formats candle::dynamics)

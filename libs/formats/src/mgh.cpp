@@ -1,4 +1,5 @@
 #include "candle/core/files.hpp"
+#include "candle/core/text.hpp"
 #include "voxels.hpp"
 
 namespace candle {
@@ -44,7 +45,9 @@ Volume read_mgh(const Path& file) {
 }
 
 Volume read_volume(const Path& file) {
-  return file.extension() == ".mgz" || file.extension() == ".mgh" ? read_mgh(file) : read_nifti(file);
+  const std::string name = lower_case(file.filename().string());
+  return name.ends_with(".mgz") || name.ends_with(".mgh") || name.ends_with(".mgh.gz") ? read_mgh(file)
+                                                                                       : read_nifti(file);
 }
 
 }  // namespace candle

@@ -53,6 +53,7 @@ Volume read_nifti(const Path& file) {
   const std::string bytes = read_bytes(file);
   const Header header(bytes, file);
   const auto dimensions = header.at(40).read_array<std::int16_t>(4);
+  if (dimensions[0] < 1 || dimensions[0] > 7) throw InputError(file, "claims {} dimensions", dimensions[0]);
   Volume volume;
   for (int axis = 0; axis < 3; ++axis) volume.size[axis] = axis < dimensions[0] ? dimensions[axis + 1] : 1;
   volume.to_world = voxel_to_world(header, file);
@@ -92,6 +93,9 @@ Volume read_nifti(const Path& file) {
       break;
     case 1024:
       read(std::int64_t());
+      break;
+    case 1280:
+      read(std::uint64_t());
       break;
     default:
       throw InputError(file, "has NIfTI data type {}, which cannot be read", type);
