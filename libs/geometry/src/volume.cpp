@@ -5,7 +5,7 @@
 namespace candle {
 
 float Volume::interpolate(const Point& voxel) const {
-  if (!((voxel.array() >= 0).all() && (voxel.array() <= (size - 1).cast<double>()).all())) return 0;
+  if (!holds(voxel)) return 0;
   const Eigen::Array3i low = voxel.array().cast<int>();
   const Eigen::Array3i high = (low + 1).min(size - 1);
   const Eigen::Array3f share = (voxel.array() - low.cast<double>()).cast<float>();

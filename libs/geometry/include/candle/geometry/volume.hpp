@@ -12,6 +12,11 @@ struct Volume {
     return (static_cast<size_t>(k) * size[1] + j) * size[0] + i;
   }
 
+  /// Whether a position in voxels lies within the outermost voxels' centres.
+  [[nodiscard]] bool holds(const Point& voxel) const {
+    return (voxel.array() >= 0).all() && (voxel.array() <= (size - 1).cast<double>()).all();
+  }
+
   /// Trilinear, at a position in voxels; 0 outside the volume.
   [[nodiscard]] float interpolate(const Point& voxel) const;
 
