@@ -1,5 +1,6 @@
 #include "candle/geometry/volume.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace candle {
@@ -15,6 +16,14 @@ float Volume::interpolate(const Point& voxel) const {
   };
   const auto along_j = [&](int k) { return mix(along_i(low[1], k), along_i(high[1], k), share[1]); };
   return mix(along_j(low[2]), along_j(high[2]), share[2]);
+}
+
+std::vector<float> Volume::sorted_sample() const {
+  constexpr size_t probes = 20011;  // a prime, so that they do not line up along an axis
+  std::vector<float> sample(probes);
+  for (size_t probe = 0; probe < probes; ++probe) sample[probe] = values[probe * values.size() / probes];
+  std::ranges::sort(sample);
+  return sample;
 }
 
 }  // namespace candle

@@ -6,15 +6,6 @@
 namespace candle {
 namespace {
 
-/// Even a tight field of view is air for more than a tenth.
-float air_level(const Volume& t1) {
-  constexpr size_t probes = 100003;
-  std::vector<float> values(probes);
-  for (size_t probe = 0; probe < probes; ++probe)
-    values[probe] = t1.values[probe * t1.values.size() / probes];
-  return quantile(std::move(values), 0.1);
-}
-
 /// A weighted mean of `levels` about each voxel. The weights' long tail carries it out to the skin and neck.
 Volume smooth_field(const Points& places, const std::vector<float>& levels) {
   constexpr double reach = 25 * millimetre;
@@ -40,7 +31,7 @@ NormalisedT1::NormalisedT1(const Volume& t1, const Mesh& cortex, const Path& sou
     : t1_(&t1), to_voxels_(t1.to_world.inverse()) {
   if (t1.values.empty() || std::ranges::min(t1.values) == std::ranges::max(t1.values))
     throw InputError(source, "is blank: all its voxels have one value");
-  air_ = air_level(t1);
+  air_ = quantile(t1.sorted_sample(), 0.1);           // even a tight field of view holds more air than that
   taps_ << 1, 1, -1, -1, 1, -1, 1, -1, 1, -1, -1, 1;  // a tetrahedron
   taps_ = to_voxels_.linear() * taps_ * 0.4 * millimetre;
 

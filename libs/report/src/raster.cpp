@@ -6,17 +6,22 @@
 
 namespace candle {
 
+Eigen::Affine3d parallel_projection(int width, int height, const Eigen::AlignedBox3d& box, const Point& eye,
+                                    const Point& up, double scale) {
+  const Point towards = eye.normalized();
+  const Point right = up.cross(towards).normalized();
+  Eigen::Matrix3d axes;
+  axes << right.transpose(), right.cross(towards).transpose(), towards.transpose();
+  return Eigen::Translation3d(width / 2.0, height / 2.0, 0) * Eigen::Affine3d(scale * axes) *
+         Eigen::Translation3d(-box.center());
+}
+
 Scene::Scene(int width, int height, const Eigen::AlignedBox3d& box, const Point& eye, const Point& up,
              double scale)
     : image_(width, height),
       depth_(image_.pixels.size(), std::numeric_limits<float>::lowest()),
-      eye_(eye.normalized()) {
-  const Point right = up.cross(eye_).normalized();
-  Eigen::Matrix3d axes;
-  axes << right.transpose(), right.cross(eye_).transpose(), eye_.transpose();
-  to_pixels_ = Eigen::Translation3d(width / 2.0, height / 2.0, 0) * Eigen::Affine3d(scale * axes) *
-               Eigen::Translation3d(-box.center());
-}
+      to_pixels_(parallel_projection(width, height, box, eye, up, scale)),
+      eye_(eye.normalized()) {}
 
 void Scene::draw(const Points& vertices, const Points& normals, std::span<const Triangle> triangles,
                  const std::vector<Colour>& colours) {

@@ -8,6 +8,10 @@
 
 namespace candle {
 
+/// From metres to pixels, x to the right, y down and z towards the eye, with the box in the middle.
+Eigen::Affine3d parallel_projection(int width, int height, const Eigen::AlignedBox3d& box, const Point& eye,
+                                    const Point& up, double scale);
+
 /// A parallel projection, lit from the eye, with hidden surfaces removed.
 class Scene {
  public:
@@ -20,11 +24,12 @@ class Scene {
             const std::vector<Colour>& colours);
 
   [[nodiscard]] const Image& image() const { return image_; }
+  [[nodiscard]] const Eigen::Affine3d& to_pixels() const { return to_pixels_; }
 
  private:
   Image image_;
   std::vector<float> depth_;
-  Eigen::Affine3d to_pixels_;  ///< x to the right, y down, z towards the eye
+  Eigen::Affine3d to_pixels_;
   Point eye_;
 };
 

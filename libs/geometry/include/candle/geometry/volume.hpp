@@ -20,6 +20,9 @@ struct Volume {
   /// Trilinear, at a position in voxels; 0 outside the volume.
   [[nodiscard]] float interpolate(const Point& voxel) const;
 
+  /// The values of some thousand evenly spread voxels, ascending, from which to read quantiles.
+  [[nodiscard]] std::vector<float> sorted_sample() const;
+
   Eigen::Array3i size = Eigen::Array3i::Zero();
   std::vector<float> values;
   Eigen::Affine3d to_world =
