@@ -42,7 +42,7 @@ def coarse_bem():
     shells = []
     for name in SHELLS:
         vertices, triangles = read(TEMPLATE, f"bem/{name}.surf")
-        corners = triangles.reshape(-1, 4, 3)[:, :3, 0]
+        corners = triangles.reshape(-1, 4, 3)[:, :3, 0].astype(int)
         shells.append({"rr": vertices[:642], "tris": corners, "np": 642, "ntri": len(corners)})
     return mne.make_bem_solution(_surfaces_to_bem(shells, SHELL_IDS, (0.3, 0.006, 0.3)))
 

@@ -58,7 +58,7 @@ def test_hcp_nesting_with_watershed_names(tmp_path, clean):
 def test_shells_from_a_bem_fif(tmp_path, clean):
     subject = copy_template(tmp_path / "subject")
     files = [subject / "bem" / f"{name}.surf" for name in SHELLS]
-    mne.write_bem_surfaces(subject / "bem" / "s-bem.fif", _surfaces_to_bem(files, SHELL_IDS, (0.3, 0.006, 0.3)))
+    mne.write_bem_surfaces(subject / "bem" / "s-bem.fif", _surfaces_to_bem(list(files), SHELL_IDS, (0.3, 0.006, 0.3)))
     for file in files:
         file.unlink()
     assert_like(build(tmp_path, "--subject", subject)[0], clean, 1e-3)

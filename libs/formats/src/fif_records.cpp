@@ -3,11 +3,8 @@
 namespace candle::fif {
 namespace {
 
-/// Twelve floats in any layout, which must be finite.
-std::optional<Eigen::Matrix<double, 3, 4>> read_frame(ByteReader& reader) {
-  const Eigen::Matrix<double, 3, 4> values =
-      Eigen::Matrix<float, 3, 4>::Map(reader.read_array<float>(12).data()).cast<double>();
-  return values.allFinite() ? std::optional(values) : std::nullopt;
+Eigen::Matrix<double, 3, 4> read_twelve_floats(ByteReader& reader) {
+  return Eigen::Matrix<float, 3, 4>::Map(reader.read_array<float>(12).data()).cast<double>();
 }
 
 void read_digitised_points(const File& file, const Block& block, FifSensors& sensors) {
@@ -32,11 +29,11 @@ std::optional<Eigen::Affine3d> find_transform(const File& file, const Block& blo
     auto reader = file.reader(tag);
     const auto frames = reader.read_array<int>(2);
     if (frames != std::vector{from, to} && frames != std::vector{to, from}) continue;
-    const auto values = read_frame(reader);  // the rotation's rows, then the shift
-    if (!values || values->leftCols<3>().determinant() < 1e-3)
+    const auto values = read_twelve_floats(reader);  // the rotation's rows, then the shift
+    if (!values.allFinite() || values.leftCols<3>().determinant() < 1e-3)
       throw InputError(file.path(), "holds a transform that is damaged");
     Eigen::Affine3d affine = Eigen::Affine3d::Identity();
-    affine.affine() << values->leftCols<3>().transpose(), values->col(3);
+    affine.affine() << values.leftCols<3>().transpose(), values.col(3);
     return frames[0] == from ? affine : affine.inverse();
   }
   return std::nullopt;
@@ -48,20 +45,21 @@ FifSensors read_sensors(const File& file, const Block& block) {
   const auto device_to_head = find_transform(file, block, coordinates::device, coordinates::head);
   for (const Tag& tag : block.all_tags(tag::channel)) {
     auto reader = file.reader(tag);
-    const auto fields = reader.read_array<int>(6);  // two numbers, the kind, two scales and the coil type
-    const auto location = read_frame(reader);       // the origin, then three axes
+    const auto fields = reader.read_array<int>(6);     // two numbers, the kind, two scales and the coil type
+    const auto location = read_twelve_floats(reader);  // the origin, then three axes
     reader.take(8);
     const std::string_view padded = reader.take(16);
     const std::string name(padded.substr(0, padded.find('\0')));
     if (fields[2] != channel_kind::eeg && fields[2] != channel_kind::meg) continue;
-    if (!location || location->isZero() || (fields[2] == channel_kind::meg && !device_to_head)) {
+    const bool has_origin = location.col(0).allFinite() && !location.col(0).isZero();
+    if (!has_origin || (fields[2] == channel_kind::meg && !(device_to_head && location.allFinite()))) {
       sensors.unplaced.push_back(name);
     } else if (fields[2] == channel_kind::eeg) {
       sensors.electrodes.names.push_back(name);
-      sensors.electrodes.positions.emplace_back(location->col(0));
+      sensors.electrodes.positions.emplace_back(location.col(0));
     } else {
       Eigen::Affine3d to_device = Eigen::Affine3d::Identity();
-      to_device.affine() << location->rightCols<3>(), location->col(0);
+      to_device.affine() << location.rightCols<3>(), location.col(0);
       sensors.coils.push_back({.name = name, .type = fields[5], .placement = *device_to_head * to_device});
     }
   }

@@ -12,10 +12,13 @@ char find_separator(const std::vector<std::string_view>& lines) {
   for (const char candidate : {'\t', ';', ','}) {
     const auto separates = [&](std::string_view line) {
       line = trimmed(line);
-      // "Fp1 1,5 2,5 3,5" has decimal commas, where "EEG Fp1, 1, 2, 3" has fields.
+      // In "Fp1 1,5 2,5 3,5" or "Fp1<tab>1 2 3", spaces part numbers too, so they are the separator.
+      const auto holds_two_numbers = [](std::string_view field) {
+        const auto parts = words(field);
+        return parts.size() > 1 && parse_number(parts[0]) && parse_number(parts[1]);
+      };
       return line.find(candidate) != std::string_view::npos &&
-             std::ranges::count_if(split(line, std::string(1, candidate)),
-                                   [](auto field) { return words(field).size() > 1; }) < 2;
+             std::ranges::none_of(split(line, std::string(1, candidate)), holds_two_numbers);
     };
     if (2 * std::ranges::count_if(lines, separates) >
         std::ranges::count_if(lines, [](auto line) { return !trimmed(line).empty(); }))
