@@ -5,10 +5,20 @@
 #include "candle/core/threads.hpp"
 #include "candle/head/ready_lead_field.hpp"
 #include "candle/head/subject_atlas.hpp"
+#include "candle/report/head_picture.hpp"
 #include "common/head_options.hpp"
 
 namespace candle {
 namespace {
+
+std::string check_picture(const Subject& subject, const Sensors& sensors) {
+  const Volume t1 = subject.t1.empty() ? Volume() : read_in_surface_frame(subject, subject.t1);
+  const Index coils = std::ssize(sensors.coils);
+  return draw_head_check(subject.shells, subject.cortex.mesh, subject.t1.empty() ? nullptr : &t1,
+                         sensors.electrodes(), {sensors.names.begin() + coils, sensors.names.end()},
+                         {sensors.positions.begin(), sensors.positions.begin() + coils})
+      .png();
+}
 
 /// The picture is drawn while the lead field is computed, if there is a thread to spare.
 Head compute_head(const HeadOptions& options, std::string* picture) {
@@ -17,7 +27,7 @@ Head compute_head(const HeadOptions& options, std::string* picture) {
   Atlas atlas = load_atlas(subject, options.atlas, subject.notes);
   auto drawing = std::async(thread_count() > 1 ? std::launch::async : std::launch::deferred, [&] {
     set_thread_count(1);
-    if (picture != nullptr) picture->clear();
+    if (picture != nullptr) *picture = check_picture(subject, sensors);
   });
   Head head = build_head(subject, std::move(atlas), sensors, options.conductivity);
   head.configuration = options.describe();

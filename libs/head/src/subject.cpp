@@ -8,6 +8,7 @@
 #include "candle/formats/freesurfer.hpp"
 #include "candle/formats/volumes.hpp"
 #include "candle/geometry/surface_search.hpp"
+#include "candle/head/shells_from_mri.hpp"
 #include "cortex_files.hpp"
 #include "subject_files.hpp"
 
@@ -27,7 +28,7 @@ Subject read_cortex(const SubjectFiles& files) {
   Subject subject;
   subject.folder = files.folder.empty() ? files.cortex[0].parent_path() : files.folder;
   subject.is_template = files.cortex[0] == template_folder() / "surf/lh.white";
-  subject.name = fs::weakly_canonical(fs::absolute(subject.folder / ".")).filename().string();
+  subject.name = fs::canonical(subject.folder / ".").filename().string();
   subject.t1 = files.t1;
   std::vector<SurfaceFile> surfaces(files.cortex.size());
   parallel_for(std::ssize(surfaces), [&](Index side) { surfaces[side] = read_surface(files.cortex[side]); });
@@ -107,6 +108,21 @@ void read_shells(Subject& subject, const SubjectFiles& files, int subdivisions) 
   for (Mesh* shell : shells) shell->vertices = transformed(shell->vertices, Eigen::Affine3d(shift));
 }
 
+void fill_shells_from_t1(Subject& subject, const SubjectFiles& files, int subdivisions) {
+  if (files.t1.empty())
+    throw InputError(subject.folder,
+                     "has neither bem/inner_skull.surf, outer_skull.surf and outer_skin.surf nor mri/T1.mgz; "
+                     "see --shells and --mri");
+  const Volume t1 = read_in_surface_frame(subject, files.t1);
+  const Volume labels = files.labels.empty() ? Volume() : read_in_surface_frame(subject, files.labels);
+  Shells derived = shells_from_mri(t1, subject.cortex.mesh, files.labels.empty() ? nullptr : &labels,
+                                   subdivisions, files.t1, subject.notes);
+  for (size_t index = 0; Mesh* shell : outside_in(subject.shells)) {
+    if (shell->vertices.empty()) *shell = std::move(*outside_in(derived)[index]);
+    ++index;
+  }
+}
+
 }  // namespace
 
 Path template_folder() { return installed_data() / "fsaverage5"; }
@@ -124,7 +140,7 @@ Subject load_subject(const SubjectOptions& options) {
   read_shells(subject, files, options.subdivisions);
   if (std::ranges::any_of(outside_in(subject.shells),
                           [](const Mesh* shell) { return shell->vertices.empty(); }))
-    throw InputError(subject.folder, "lacks one of its three shells");
+    fill_shells_from_t1(subject, files, options.subdivisions);
   separate_shells(subject.shells, subject.folder, subject.notes);
   return subject;
 }
