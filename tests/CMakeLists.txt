@@ -6,9 +6,12 @@ target_link_libraries(test_support PUBLIC doctest::doctest candle::core)
 candle_compile_options(test_support)
 
 # One program for each folder under unit/, which may look into the private headers of the library of that name.
-file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+file(GLOB folders RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/unit unit/*)
+# Watching the folders finds new files without the check at every build that CONFIGURE_DEPENDS would add.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS unit)
 foreach(library ${folders})
-  file(GLOB sources CONFIGURE_DEPENDS unit/${library}/*.cpp)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS unit/${library})
+  file(GLOB sources unit/${library}/*.cpp)
   candle_program(test-${library} SOURCES ${sources} LINK test_support candle::${library} hwy::hwy)
   target_include_directories(test-${library} PRIVATE ${PROJECT_SOURCE_DIR}/libs/${library}/src)
   add_test(NAME ${library} COMMAND test-${library})
