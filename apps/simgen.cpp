@@ -9,6 +9,7 @@ int main(int argc, char** argv) {
     Names config_file;
     Names overrides;
     std::string out;
+    GenerateOptions options;
     CommandLine command_line(
         "usage: [mpirun -n N] simgen CONFIG --out DIR [OPTIONS]\n\n"
         "Computes lead fields and simulates brain activity into DIR/dataset.h5.\n"
@@ -17,6 +18,10 @@ int main(int argc, char** argv) {
     command_line.add()("out", po::value(&out)->value_name("DIR"), "the data set's folder");
     command_line.add()("set", po::value(&overrides)->value_name("KEY=VALUE"), "change a setting");
     command_line.add_threads("threads of each rank (default: its share of the cores)");
+    command_line.add()(
+        "export", po::value(&options.export_choice)->value_name("N|TABLE"),
+        "also write DIR/samples.h5: N windows in full, or those of a table's head and simulation columns");
+    command_line.add()("gpu", po::bool_switch(&options.use_gpu), "integrate on a GPU (experimental)");
     command_line.add()("dry-run", "print the size and the core-hours, and write nothing");
     if (!command_line.parse(argc, argv)) return exit_done;
     const bool dry_run = command_line.was_given("dry-run");
@@ -24,10 +29,8 @@ int main(int argc, char** argv) {
 
     const World world;
     Config config;
-    world.agree([&] {
-      config = Config::load(config_file.front(), overrides);
-      if (dry_run && world.is_root()) print_estimate(config);
-    });
-    return !dry_run && generate(world, config, out) > 0 ? exit_skipped_items : exit_done;
+    world.agree([&] { config = Config::load(config_file.front(), overrides); });
+    if (dry_run) print_estimate(world, config, options);
+    return !dry_run && generate(world, config, out, options) > 0 ? exit_skipped_items : exit_done;
   });
 }

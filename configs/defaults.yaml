@@ -21,11 +21,22 @@ heads:
 
 sources:
   count: 800  # source patterns
+  backgrounds: 0  # more patterns, with no source; the scenarios are added to their runs
+  maps: ""  # a folder of volumes or surface maps, or a database of peaks and terms; none means random patterns
+  terms: ""  # likewise, of what describes the maps; none means the database's own terms, or the maps themselves
+  term_count: 1315  # at most
+  components: 50  # that PCA keeps of the maps' term vectors
+  variations: 4  # patterns from each cluster of maps
+  drop: 0.3  # chance that a variation loses a region, before smoothing
+  smoothing_mm: 6  # standard deviation
   patches: [1, 3]  # separate patches in a random pattern, uniform
   extent: [0.007, 0.07]  # share of all regions in a random pattern, log-uniform
 
 dynamics:
+  mass: jansen-rit  # or wendling
   connectome: ""  # a zip of The Virtual Brain or a text matrix; none means a distance rule
+  subject_connectome: ""  # such a file within a subject's folder; subjects without it share the one above
+  speed: 0  # of conduction in mm/ms; 0 means no delays
   row_sum: 20  # of the connectome's weights; 0 keeps them as they are
   mean_input: [0.087, 0.080, 0.083]  # per ms, one for each condition
   noise_gain: [1, 1.7, 1.5]  # likewise; the noise intensity is (0.0195 gain)^2 / 2
@@ -34,6 +45,26 @@ dynamics:
   burn_in: 1  # s, discarded
   duration: 10  # s, kept
   stored_rate: 125  # Hz; it must divide signal.rate
+
+scenarios:  # of the windows drawn from a data set; the first six are weights
+  network: 1  # a simulated pattern as it is
+  discharge: 0  # a spike and wave, in step across each patch and of either polarity
+  evoked: 0  # likewise, three deflections
+  propagation: 0  # one discharge that travels over the patches
+  seizure: 0  # a rhythm of 2.5 to 25 Hz
+  none: 0  # background alone
+  patches: [1, 3]  # uniform
+  extent: [0.002, 0.05]  # share of all regions, log-uniform
+  amplitude: [4, 12]  # mV, uniform
+  speed: [0.2, 5]  # of propagation in m/s, log-uniform
+
+noise:  # at the sensors, at the level train.snr_db; the first three are weights
+  white: 1
+  coloured: 0
+  recorded: 0
+  slope: [0.5, 2]  # coloured noise's power falls as 1 / f^slope; uniform
+  correlation_mm: [5, 80]  # distance over which its correlation falls by e; log-uniform
+  recordings: []  # files that simgen stores in the data set, and from which recorded noise is cut
 
 signal:
   rate: 500  # Hz; it must divide dynamics.step_rate

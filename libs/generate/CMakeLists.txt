@@ -1,5 +1,6 @@
 candle_library(
   generate
-  SOURCES cohort.cpp generate.cpp plan.cpp simulations.cpp summary.cpp
+  SOURCES cohort.cpp connectomes.cpp estimate.cpp generate.cpp map_files.cpp plan.cpp recorded_noise.cpp simulations.cpp
+          source_patterns.cpp summary.cpp
   PUBLIC candle::dataset candle::head
-  PRIVATE nlohmann_json::nlohmann_json)
+  PRIVATE candle_dynamics_gpu nlohmann_json::nlohmann_json)

@@ -6,7 +6,10 @@
 int main(int /*argc*/, char** argv) {
   using namespace candle;
   const HighFive::File input(argv[1]);
-  const Connectome connectome(hdf5::read_matrix(input, "weights"), hdf5::read<double>(input, "row_sum"));
+  const Connectome connectome(hdf5::read_matrix(input, "weights"), hdf5::read<double>(input, "row_sum"),
+                              input.exist("delays") ? hdf5::read_matrix(input, "delays") : Matrix());
+  const auto mass =
+      input.exist("mass") ? hdf5::read<std::string>(input, "mass") : std::string(Schedule().mass);
   const Matrix active = hdf5::read_matrix(input, "active");
   std::vector<std::vector<int>> sources(active.rows());
   std::vector<Trial> trials;
@@ -20,7 +23,8 @@ int main(int /*argc*/, char** argv) {
   }
   const Schedule schedule{.burn_in_steps = hdf5::read<Index>(input, "burn_in_steps"),
                           .steps_per_sample = hdf5::read<Index>(input, "steps_per_sample"),
-                          .samples = hdf5::read<Index>(input, "samples")};
+                          .samples = hdf5::read<Index>(input, "samples"),
+                          .mass = mass};
   const LargeBuffer result(connectome.regions() * schedule.samples * trials_per_batch);
   simulate(connectome, trials, schedule, result.data());
   HighFive::File output(argv[2], HighFive::File::Truncate);

@@ -1,6 +1,5 @@
 """simgen as a job: ranks, threads, kills, damage and bad input."""
 
-import json
 import shutil
 import subprocess
 import time
@@ -11,19 +10,12 @@ import pytest
 from scipy.signal import resample_poly
 
 from bench._timing import template_folder
-from helpers import DEMO, TINY_DATA, arrays, mpirun, refused, run, settings
-
-
-def simgen(folder, changes=None):
-    return ["simgen", DEMO, "--out", folder, *settings(TINY_DATA, changes or {})]
-
-
-def summary(folder):
-    return json.loads((folder / "summary.json").read_text())
+from helpers import mpirun, refused, run
+from simgen_helpers import copy_template, data_in, simgen, summary
 
 
 def assert_same(folder, other):
-    np.testing.assert_equal(arrays(folder / "dataset.h5"), arrays(other / "dataset.h5"))
+    np.testing.assert_equal(data_in(folder), data_in(other))
 
 
 def offset_of(folder, name):
@@ -61,7 +53,7 @@ def test_a_killed_run_redoes_only_what_is_missing(tmp_path):
         process.kill()
     done = sealed()
     assert 32 <= done < 300
-    assert not arrays(killed / "dataset.h5")["complete"][0]
+    assert not data_in(killed)["complete"][0]
 
     run(*mpirun(2), *simgen(killed, many))
     assert (summary(killed)["last_run"]["heads"], summary(killed)["last_run"]["simulations"]) == (0, 300 - done)
@@ -95,7 +87,7 @@ def test_another_data_set_in_the_folder_survives(tmp_path, dataset, key, value):
 
 def test_a_bad_subject_is_skipped_and_tried_again(tmp_path):
     for name in ("ann", "bob"):
-        shutil.copytree(template_folder(), tmp_path / "subjects" / name)
+        copy_template(tmp_path / "subjects" / name)
     white = tmp_path / "subjects" / "ann" / "surf" / "lh.white"
     white.write_bytes(white.read_bytes()[:1000])
     command = simgen(tmp_path / "data", {"heads.subjects": tmp_path / "subjects", "heads.count": 0})
@@ -103,7 +95,7 @@ def test_a_bad_subject_is_skipped_and_tried_again(tmp_path):
     assert "Skipped ann" in run(*command, expect=3).stderr
     (skipped,) = summary(tmp_path / "data")["heads_skipped"]
     assert "lh.white" in skipped["reason"]
-    assert list(arrays(tmp_path / "data" / "dataset.h5")["heads/skipped"]) == [1, 0]
+    assert list(data_in(tmp_path / "data")["heads/skipped"]) == [1, 0]
 
     shutil.copy(template_folder() / "surf" / "lh.white", white)
     run(*command)
@@ -121,6 +113,13 @@ def test_a_bad_subject_is_skipped_and_tried_again(tmp_path):
         ({"dynamics.noise_gain": [1, 2]}, ["3 numbers"]),
         ({"dynamics.connectome": "absent.zip"}, ["absent.zip"]),
         ({"dynamics.connectome": "two.txt"}, ["2 nodes", "994 regions"]),
+        ({"dynamics.mass": "hopf"}, ["jansen-rit, wendling"]),
+        ({"dynamics.speed": 0.001}, ["dynamics.speed"]),
+        ({"dynamics.subject_connectome": "links.txt"}, ["links.txt"]),
+        ({"sources.maps": "."}, ["holds no NIfTI"]),
+        ({"scenarios.network": 0}, ["scenarios.network"]),
+        ({"scenarios.seizure": 1}, ["sources.backgrounds"]),
+        ({"noise.recorded": 1}, ["noise.recordings"]),
         ({"heads.subjects": "nobody"}, ["nobody"]),
     ],
 )
@@ -135,6 +134,11 @@ def test_one_rank_that_cannot_open_its_file_ends_all(tmp_path):
     assert done.stderr.count("elsewhere") == 1
 
 
+def test_ranks_with_different_settings_are_refused(tmp_path):
+    done = run(*mpirun(1), *simgen(tmp_path / "data"), ":", "-n", 1, *simgen(tmp_path / "data", {"seed": 2}), expect=2)
+    assert "rank 1 sees other settings" in done.stderr
+
+
 def test_a_dry_run_gives_the_size_and_writes_nothing(tmp_path, dataset):
     lines = run(*simgen(tmp_path / "data"), "--dry-run").stdout.splitlines()
     estimate = {line.split(":")[0]: float(line.split()[1]) for line in lines}
@@ -147,7 +151,7 @@ def test_storage_changes_the_eeg_by_under_one_percent(tmp_path):
     def eeg(rate):
         changes = {"heads.count": 1, "sources.count": 2, "dynamics.duration": 4, "dynamics.stored_rate": rate}
         run(*simgen(tmp_path / str(rate), changes))
-        data = arrays(tmp_path / str(rate) / "dataset.h5")
+        data = data_in(tmp_path / str(rate))
         gain = data["heads/leadfield"][0] * data["heads/area"][0]
         return (data["simulations/activity"] * data["simulations/scale"][:, None]) @ (gain - gain.mean(0)).T
 

@@ -1,6 +1,8 @@
-"""How many node-steps a second does one core simulate, filter and write, beside The Virtual Brain?"""
+"""How many node-steps a second does one core simulate, filter and write, beside other simulators?"""
 
 import json
+import os
+import subprocess
 import sys
 import time
 from pathlib import Path
@@ -8,9 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from bench._timing import ROOT, measure
-from peers import tvb_network
+from peers import fast_networks, tvb_network
 
 REGIONS, LINKS_PER_REGION, PEER_STEPS = 994, 36, 2000
+PEER_PYTHON = os.environ.get("CANDLE_PEER_PYTHON", sys.executable)  # one that has vbi, vbjax, tvbk and brainpy
 
 
 def network() -> np.ndarray:
@@ -33,17 +36,35 @@ def tvb_rate() -> float:
     return REGIONS * PEER_STEPS / (seconds(PEER_STEPS + 2) - seconds(2))
 
 
+def fast_peer_rate(name: str) -> float:
+    """The first call compiles, and is left out."""
+    trials, run = fast_networks.PEERS[name](network(), PEER_STEPS)
+    run()
+    start = time.perf_counter()
+    run()
+    return trials * REGIONS * PEER_STEPS / (time.perf_counter() - start)
+
+
+def is_installed(name: str) -> bool:
+    check = f"import importlib.util, sys; sys.exit(importlib.util.find_spec('{name}') is None)"
+    return subprocess.run([PEER_PYTHON, "-c", check], check=False).returncode == 0
+
+
 def main(folder: Path) -> None:
     np.savetxt(folder / "weights.txt", network(), fmt="%g")
     settings = ["heads.count=1", "heads.ico=3", "sources.count=32", f"dynamics.connectome={folder / 'weights.txt'}"]
     overrides = [word for setting in settings for word in ("--set", setting)]
     timing = measure("simgen", ROOT / "configs" / "defaults.yaml", "--out", folder / "data", "--threads", 1, *overrides)
     ours = json.loads((folder / "data" / "summary.json").read_text())["node_steps"] / timing.wall
-    theirs = float(measure(sys.executable, "-m", __name__).output.split()[-1])
     print(f"  simgen, the whole process   {ours:.3g} node-steps/s")
-    print(f"  TVB, stepping only          {theirs:.3g} node-steps/s")
-    print(f"  simulation: {ours / theirs:,.0f} times TVB")
+    for name in ("TVB", *fast_networks.PEERS):
+        if name != "TVB" and not is_installed(name):
+            print(f"  {name} is not installed; set CANDLE_PEER_PYTHON to a Python that has it")
+            continue
+        python = sys.executable if name == "TVB" else PEER_PYTHON
+        theirs = float(measure(python, "-m", __name__, name).output.split()[-1])
+        print(f"  {name + ', stepping only':28}{theirs:.3g} node-steps/s; simgen is {ours / theirs:,.1f} times {name}")
 
 
 if __name__ == "__main__":
-    print(tvb_rate())
+    print(tvb_rate() if sys.argv[1] == "TVB" else fast_peer_rate(sys.argv[1]))

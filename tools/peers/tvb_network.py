@@ -10,9 +10,14 @@ STEP_MS = 0.5
 
 
 def simulate(
-    weights: NDArray[np.float64], is_source: NDArray[np.bool_], mean_input: float, noise_intensity: float, steps: int
+    weights: NDArray[np.float64],
+    is_source: NDArray[np.bool_],
+    mean_input: float,
+    noise_intensity: float,
+    steps: int,
+    delays: NDArray[np.float64] | None = None,
 ) -> NDArray[np.float64]:
-    """The pyramidal potential in mV after each step from rest, [steps, regions]."""
+    """The pyramidal potential in mV after each step from rest, [steps, regions]. Delays are in steps."""
     logging.disable(logging.WARNING)
     with warnings.catch_warnings(action="ignore"):
         from tvb.simulator import lab
@@ -20,7 +25,8 @@ def simulate(
     regions = len(weights)
     network = lab.connectivity.Connectivity(
         weights=weights,
-        tract_lengths=np.zeros_like(weights),
+        tract_lengths=np.zeros_like(weights) if delays is None else delays * STEP_MS,
+        speed=np.array([1.0]),
         centres=np.zeros((regions, 3)),
         region_labels=np.array([str(region) for region in range(regions)]),
     )
@@ -31,7 +37,7 @@ def simulate(
         coupling=lab.coupling.SigmoidalJansenRit(a=np.array([1.0])),
         integrator=lab.integrators.HeunStochastic(dt=STEP_MS, noise=noise),
         monitors=(lab.monitors.Raw(),),
-        initial_conditions=np.zeros((1, 6, regions, 1)),
+        initial_conditions=np.zeros((1 if delays is None else int(delays.max()) + 2, 6, regions, 1)),
     ).configure()
     ((_, states),) = simulator.run(simulation_length=steps * STEP_MS)
     return states[:, 1, :, 0] - states[:, 2, :, 0]

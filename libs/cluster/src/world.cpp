@@ -2,10 +2,24 @@
 
 #include <mpi.h>
 
+#include <algorithm>
+
 #include "candle/core/error.hpp"
 #include "candle/core/log.hpp"
 
 namespace candle {
+namespace {
+
+/// MPI takes a second buffer as large as what it is given.
+template <class T>
+void sum_in_pieces(std::span<T> values, MPI_Datatype type) {
+  constexpr size_t piece = size_t{1} << 20U;
+  for (size_t first = 0; first < values.size(); first += piece)
+    MPI_Allreduce(MPI_IN_PLACE, &values[first], static_cast<int>(std::min(piece, values.size() - first)),
+                  type, MPI_SUM, MPI_COMM_WORLD);
+}
+
+}  // namespace
 
 World::World() {
   int provided = 0;
@@ -58,10 +72,8 @@ void World::broadcast(std::string& text, int from) const {
   MPI_Bcast(text.data(), length, MPI_CHAR, from, MPI_COMM_WORLD);
 }
 
-void World::sum(std::span<double> values) const {
-  if (size_ > 1)
-    MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM,
-                  MPI_COMM_WORLD);
-}
+void World::sum(std::span<double> values) const { sum_in_pieces(values, MPI_DOUBLE); }
+
+void World::sum(std::span<float> values) const { sum_in_pieces(values, MPI_FLOAT); }
 
 }  // namespace candle

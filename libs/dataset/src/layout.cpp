@@ -42,18 +42,39 @@ void for_each_column(CatalogueType& catalogue, const Visit& visit) {
   visit("heads/subject", catalogue.heads, &HeadEntry::subject);
   visit("heads/synthetic", catalogue.heads, &HeadEntry::synthetic);
   visit("heads/split", catalogue.heads, &HeadEntry::split);
+  visit("heads/connectome", catalogue.heads, &HeadEntry::connectome);
   visit("patterns/name", catalogue.patterns, &Pattern::name);
   visit("patterns/cluster", catalogue.patterns, &Pattern::cluster);
   visit("simulations/pattern", catalogue.simulations, &SimulationEntry::pattern);
   visit("simulations/condition", catalogue.simulations, &SimulationEntry::condition);
   visit("simulations/trial", catalogue.simulations, &SimulationEntry::trial);
   visit("simulations/split", catalogue.simulations, &SimulationEntry::split);
+  visit("simulations/connectome", catalogue.simulations, &SimulationEntry::connectome);
+}
+
+void write_neighbours(HighFive::File& file, const Neighbours& neighbours) {
+  std::vector<int> pairs;
+  for (int region = 0; region < std::ssize(neighbours); ++region)
+    for (const int other : neighbours[region]) pairs.insert(pairs.end(), {region, other});
+  hdf5::write(file, "neighbours", pairs.data(), {std::ssize(pairs) / 2, 2});
+}
+
+Neighbours read_neighbours(const HighFive::File& file, Index regions) {
+  const Eigen::MatrixXi pairs = hdf5::read_matrix(file, "neighbours").cast<int>();
+  if (pairs.cols() != 2 || (pairs.array() < 0 || pairs.array() >= static_cast<int>(regions)).any())
+    throw InputError(file.getName(), "is damaged: its neighbours are not pairs of regions");
+  Neighbours neighbours(regions);
+  for (const auto& pair : pairs.rowwise()) neighbours[pair[0]].push_back(pair[1]);
+  return neighbours;
 }
 
 void write_catalogue(HighFive::File& file, const Catalogue& catalogue) {
   file.createAttribute("inputs_checksum", catalogue.inputs_checksum);
   hdf5::write(file, "channels", catalogue.channels);
   hdf5::write(file, "regions", catalogue.regions);
+  hdf5::write(file, "connectomes", catalogue.connectomes);
+  hdf5::write(file, "recorded_noise", catalogue.recorded_noise);
+  write_neighbours(file, catalogue.neighbours);
   for_each_column(catalogue, [&](const char* name, const auto& entries, auto field) {
     write_column(file, name, entries, field);
   });
@@ -105,7 +126,8 @@ std::uint32_t SimulationRecord::checksum() const {
 }
 
 const Names& dataset_sections() {
-  static const Names sections = {"heads", "sources", "dynamics", "signal.rate", "signal.band", "split"};
+  static const Names sections = {"heads",       "sources", "dynamics",        "signal.rate",
+                                 "signal.band", "split",   "noise.recordings"};
   return sections;
 }
 
@@ -116,11 +138,17 @@ double dataset_bytes(const Catalogue& catalogue) {
   const double per_region = count(catalogue.heads) * (4 * count(catalogue.channels) + 28) +
                             count(catalogue.patterns) +
                             count(catalogue.simulations) * (2 * static_cast<double>(catalogue.samples) + 4);
-  return per_region * count(catalogue.regions) +
+  return per_region * count(catalogue.regions) + 4 * count(catalogue.recorded_noise) +
          count(catalogue.heads) * (24 * count(catalogue.channels) + note_bytes);
 }
 
+void require_space(const Path& folder, double bytes) {
+  if (const auto free = static_cast<double>(std::filesystem::space(folder).available); bytes > free)
+    throw InputError(folder, "has {:.1f} GB free, but {:.1f} GB are needed", free / 1e9, bytes / 1e9);
+}
+
 void create_dataset(const Path& folder, const Catalogue& catalogue) {
+  require_space(folder, dataset_bytes(catalogue));
   hdf5::write_file(dataset_file(folder), dataset_format(),
                    "leadfield: V/(A m); area: m^2; positions: m; activity times scale: mV",
                    catalogue.config.yaml(), [&](HighFive::File& file) {
@@ -136,6 +164,9 @@ Catalogue read_catalogue(const HighFive::File& file) {
   file.getAttribute("inputs_checksum").read(catalogue.inputs_checksum);
   catalogue.channels = hdf5::read<Names>(file, "channels");
   catalogue.regions = hdf5::read<Names>(file, "regions");
+  catalogue.connectomes = hdf5::read<Names>(file, "connectomes");
+  catalogue.recorded_noise = hdf5::read_matrix(file, "recorded_noise");
+  catalogue.neighbours = read_neighbours(file, std::ssize(catalogue.regions));
   for_each_column(catalogue, [&](const char* name, auto& entries, auto field) {
     read_column(file, name, entries, field);
   });

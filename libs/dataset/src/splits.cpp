@@ -10,13 +10,6 @@ namespace {
 
 enum SplitDraw : std::uint8_t { of_heads, of_clusters, of_runs };
 
-SplitFractions read_fractions(const Config& config) {
-  const auto values = config.numbers("split.fractions", 3, {.low = 0, .high = 1});
-  if (std::abs(values[0] + values[1] + values[2] - 1) > 1e-6)
-    config.reject("split.fractions", "must sum to 1");
-  return {values[0], values[1], values[2]};
-}
-
 /// Gives each of `groups` a split, in random order.
 std::vector<Split> shuffled_splits(int groups, const SplitFractions& fractions, std::uint64_t seed) {
   const std::vector<Split> sequence = interleaved_splits(groups, fractions);
@@ -48,11 +41,43 @@ std::vector<int> hold_out_patterns(const std::vector<Pattern>& patterns, double 
   const auto place = Random(seed, Purpose::split, {of_clusters}).permutation(clusters);
   std::vector<int> held_out;
   for (int index = 0; index < std::ssize(patterns); ++index)
-    if (place[patterns[index].cluster] < std::lround(share * clusters)) held_out.push_back(index);
+    if (patterns[index].cluster != no_cluster &&
+        place[patterns[index].cluster] < std::lround(share * clusters))
+      held_out.push_back(index);
   return held_out;
 }
 
+/// Each connectome gets a run, and the rest go by its number of heads. A connectome's runs are consecutive,
+/// so it has its own share of the patterns.
+void deal_to_connectomes(Catalogue& catalogue, Split split, bool backgrounds) {
+  std::vector<SimulationEntry*> runs;
+  for (SimulationEntry& run : catalogue.simulations)
+    if (run.split == split && (catalogue.patterns[run.pattern].cluster == no_cluster) == backgrounds)
+      runs.push_back(&run);
+  std::vector<int> wanted;
+  for (const HeadEntry& head : catalogue.heads)
+    if (head.split == split) wanted.push_back(head.connectome);
+  if (runs.empty() || wanted.empty()) return;
+
+  const std::set distinct(wanted.begin(), wanted.end());
+  if (runs.size() < distinct.size())
+    catalogue.config.reject(
+        backgrounds ? "sources.backgrounds" : "sources.count",
+        fmt::format("gives a split only {} runs for {} connectomes", runs.size(), distinct.size()));
+  std::multiset owners(distinct.begin(), distinct.end());
+  const size_t rest = runs.size() - distinct.size();
+  for (size_t i = 0; i < rest; ++i) owners.insert(wanted[i * wanted.size() / rest]);
+  for (size_t next = 0; const int owner : owners) runs[next++]->connectome = owner;
+}
+
 }  // namespace
+
+SplitFractions split_fractions(const Config& config) {
+  const auto values = config.numbers("split.fractions", 3, {.low = 0, .high = 1});
+  if (std::abs(values[0] + values[1] + values[2] - 1) > 1e-6)
+    config.reject("split.fractions", "must sum to 1");
+  return {values[0], values[1], values[2]};
+}
 
 std::vector<Split> interleaved_splits(size_t count, const SplitFractions& fractions) {
   const Eigen::Array3d wanted =
@@ -71,7 +96,7 @@ std::vector<Split> interleaved_splits(size_t count, const SplitFractions& fracti
 
 void assign_splits(Catalogue& catalogue) {
   const Config& config = catalogue.config;
-  const SplitFractions fractions = read_fractions(config);
+  const SplitFractions fractions = split_fractions(config);
   split_heads(catalogue.heads, fractions, config.seed());
   catalogue.held_out_patterns = hold_out_patterns(
       catalogue.patterns, config.number("split.held_out_patterns", {.low = 0, .high = 1}), config.seed());
@@ -81,11 +106,17 @@ void assign_splits(Catalogue& catalogue) {
   const std::vector<Split> sequence = interleaved_splits(catalogue.simulations.size(), fractions);
   size_t next = 0;
   for (int pattern = 0; pattern < std::ssize(runs); ++pattern) {
+    // The backgrounds, which come last, open the sequence again, so that each split has one.
+    if (pattern > 0 && catalogue.patterns[pattern].cluster == no_cluster &&
+        catalogue.patterns[pattern - 1].cluster != no_cluster)
+      next = 0;
     const bool held_out = std::ranges::binary_search(catalogue.held_out_patterns, pattern);
     for (const int run : Random(config.seed(), Purpose::split, {of_runs, pattern})
                              .permutation(static_cast<int>(runs[pattern].size())))
       runs[pattern][run]->split = held_out ? Split::test : sequence[next++];
   }
+  for (const Split split : all_splits)
+    for (const bool backgrounds : {false, true}) deal_to_connectomes(catalogue, split, backgrounds);
 }
 
 }  // namespace candle

@@ -8,13 +8,14 @@
 
 namespace candle {
 
-Connectome::Connectome(const Matrix& weights, double row_sum) : row_start{0} {
+Connectome::Connectome(const Matrix& weights, double row_sum, const Matrix& delays) : row_start{0} {
   for (int to = 0; to < weights.rows(); ++to) {
     double total = 0;
     for (int from = 0; from < weights.cols(); ++from) {
       if (from == to || weights(to, from) <= 0) continue;
       source.push_back(from);
       weight.push_back(weights(to, from));
+      delay.push_back(delays.size() == 0 ? 0 : static_cast<int>(std::lrint(delays(to, from))));
       total += weight.back();
     }
     if (row_sum > 0)

@@ -1,31 +1,95 @@
 #include "candle/dynamics/integrator.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "candle/core/large_buffer.hpp"
+#include "link_table.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "integrator.cpp"
 #include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 
-#include "gaussian_noise-inl.hpp"
-#include "jansen_rit-inl.hpp"
+#include "lanes-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace candle::HWY_NAMESPACE {
 namespace {
 
+constexpr int sums_at_once = 8;
+
+Threefry generator_for(std::span<const Trial> trials) {
+  HWY_ALIGN std::array<std::uint32_t, lanes> low{};
+  HWY_ALIGN std::array<std::uint32_t, lanes> high{};
+  for (size_t lane = 0; lane < trials.size(); ++lane) {
+    low[lane] = static_cast<std::uint32_t>(trials[lane].noise_key);
+    high[lane] = static_cast<std::uint32_t>(trials[lane].noise_key >> 32U);
+  }
+  return {hn::Load(words, low.data()), hn::Load(words, high.data())};
+}
+
+/// Fills [regions, lanes], with `regions` rounded up to a multiple of `Threefry::per_draw`.
+HWY_NOINLINE void fill_noise(const Threefry generator, Index step, int regions, float* noise) {
+  for (int first = 0; first < regions; first += Threefry::per_draw) {
+    const auto bits = generator.draw(first / Threefry::per_draw, static_cast<std::uint32_t>(step));
+    for (int i = 0; i < Threefry::per_draw; ++i) store(from_bits(bits[i]), noise + (first + i) * lanes);
+  }
+  // A loop of its own is short enough for the processor to overlap several turns.
+  for (float* pair = noise; pair < noise + regions * lanes; pair += 2 * lanes) {
+    const auto normals = box_muller(bits_of(load(pair)), bits_of(load(pair + lanes)));
+    store(normals[0], pair);
+    store(normals[1], pair + lanes);
+  }
+}
+
+HWY_NOINLINE void gather_inputs(const LinkTable& table, const float* firing, Real mean_input, float* inputs) {
+  const LinkTable::Link* link = table.links.data();
+  for (size_t group = 0; group + 1 < table.group_start.size(); ++group) {
+    std::array<Real, sums_at_once> sums;
+    for (Real& sum : sums) sum = mean_input;
+    for (const auto* end = table.links.data() + table.group_start[group + 1]; link != end;
+         link += sums_at_once)
+      for (int i = 0; i < sums_at_once; ++i)
+        sums[i] = mul_add(link[i].weight, load(firing + link[i].offset), sums[i]);
+    for (int i = 0; i < sums_at_once; ++i)
+      store(sums[i], inputs + table.target[group * sums_at_once + i] * lanes);
+  }
+}
+
 /// A network of masses for as many trials as a vector holds.
 template <class Mass>
 class Network {
  public:
+  static void run(const Connectome& connectome, std::span<const Trial> trials, const Schedule& schedule,
+                  float* output) {
+    Network network(connectome, trials, schedule.step);
+    Index step = 0;
+    for (Index sample = 0; sample < schedule.samples; ++sample) {
+      const Index due =
+          trials.empty() ? 0 : schedule.burn_in_steps + (sample + 1) * schedule.steps_per_sample;
+      while (step < due) network.advance(step++);
+      for (int region = 0; region < connectome.regions(); ++region) {
+        const Real value = Mass::output(load_state(network.states_.data() + region * stride));
+        float* target = output + (region * schedule.samples + sample) * trials_per_batch;
+        if constexpr (lanes == trials_per_batch)
+          hn::Stream(value.value, floats, target);
+        else
+          store(value, target);
+      }
+    }
+    hwy::FlushStream();
+  }
+
+ private:
+  using State = typename Mass::State;
+  static constexpr int variables = std::tuple_size_v<State>;
+  static constexpr Index stride = (variables + 1) * lanes;  // a region's state, then its excitability
+
   Network(const Connectome& connectome, std::span<const Trial> trials, float step)
-      : connectome_(connectome),
+      : noise_(generator_for(trials)),
+        table_(connectome, sums_at_once, lanes),
         regions_(connectome.regions()),
-        step_(step),
-        noise_(noise_keys(trials).data()) {
+        step_(step) {
     states_.matrix(regions_, stride).setZero();
     auto gains = states_.matrix(regions_, stride).rightCols(lanes);
     gains.setConstant(Mass::excitability(false));
@@ -35,113 +99,80 @@ class Network {
       for (const int region : trials[lane].sources)
         gains(region, static_cast<Index>(lane)) = Mass::excitability(true);
       mean_input[lane] = trials[lane].mean_input;
-      deviation[lane] = std::sqrt(2 * trials[lane].noise_intensity * step);
+      deviation[lane] = trials[lane].deviation(step);
     }
     mean_input_ = load(mean_input.data());
     deviation_ = load(deviation.data());
-    for (int region = 0; region < regions_; ++region)
-      store(Mass::firing(State()), firing_.data() + region * lanes);
+    for (Index i = 0; i < 2 * table_.history * regions_; ++i)
+      store(Mass::firing(State()), firing_.data() + i * lanes);
   }
 
-  void advance(Index step_number) {
-    noise_.fill(step_number, regions_, kicks_.data());
-    gather_inputs();
-    for (int region = 0; region < regions_; ++region) advance_mass(region);
-  }
-
-  [[nodiscard]] HWY_INLINE Real output(int region) const { return Mass::output(load_state(region)); }
-
- private:
-  using State = typename Mass::State;
-  static constexpr int variables = std::tuple_size_v<State>;
-  static constexpr Index stride = (variables + 1) * lanes;  // a region's state, then its excitability
-
-  static std::array<std::uint64_t, lanes> noise_keys(std::span<const Trial> trials) {
-    std::array<std::uint64_t, lanes> keys{};
-    std::ranges::transform(trials, keys.begin(), &Trial::noise_key);
-    return keys;
-  }
-
-  [[nodiscard]] HWY_INLINE State load_state(int region) const {
+  static HWY_INLINE State load_state(const float* stored) {
     State state;
-    for (int i = 0; i < variables; ++i) state[i] = load(states_.data() + region * stride + i * lanes);
+    for (int i = 0; i < variables; ++i) state[i] = load(stored + i * lanes);
     return state;
   }
 
-  HWY_INLINE void gather_inputs() {
-    const float* firing = firing_.data();
-    const int* source = connectome_.source.data();
-    const float* weight = connectome_.weight.data();
-    for (int region = 0; region < regions_; ++region) {
-      std::array<Real, 4> sums = {mean_input_, 0.0F, 0.0F, 0.0F};
-      int link = connectome_.row_start[region];
-      const int end = connectome_.row_start[region + 1];
-      for (; link + 4 <= end; link += 4)
-        for (int i = 0; i < 4; ++i)
-          sums[i] = mul_add(weight[link + i], load(firing + source[link + i] * lanes), sums[i]);
-      for (; link < end; ++link)
-        sums[0] = mul_add(weight[link], load(firing + source[link] * lanes), sums[0]);
-      store((sums[0] + sums[1]) + (sums[2] + sums[3]), inputs_.data() + region * lanes);
+  /// Past firing is a ring that is stored twice, so that looking back from its second copy never wraps.
+  [[nodiscard]] float* firing_at(Index step) const {
+    return firing_.data() + (table_.history + step % table_.history) * regions_ * lanes;
+  }
+
+  void advance(Index step) {
+    fill_noise(noise_, step, regions_, kicks_.data());
+    gather_inputs(table_, firing_at(step), mean_input_, inputs_.data());
+    float* next = firing_at(step + 1);
+    advance_masses(firing_at(step), next);
+    if (table_.history > 1) std::copy_n(next, regions_ * lanes, next - table_.history * regions_ * lanes);
+  }
+
+  HWY_NOINLINE void advance_masses(const float* firing, float* next_firing) {
+    // Stores through a float pointer could change members, which would then be read again for every region.
+    float* const states = states_.data();
+    const float* const inputs = inputs_.data();
+    const float* const kicks = kicks_.data();
+    const Real deviation = deviation_;
+    const float step = step_;
+    const Index regions = regions_;
+    for (Index region = 0; region < regions; ++region) {
+      float* stored = states + region * stride;
+      State state = load_state(stored);
+      heun_step<Mass>(state, load(firing + region * lanes),
+                      {.input = load(inputs + region * lanes),
+                       .gain = load(stored + variables * lanes),
+                       .deviation = deviation,
+                       .normal = load(kicks + region * lanes)},
+                      step);
+      for (int i = 0; i < variables; ++i) store(state[i], stored + i * lanes);
+      store(Mass::firing(state), next_firing + region * lanes);
     }
   }
 
-  /// Both of Heun's stages share the noise and the input from other regions.
-  HWY_INLINE void advance_mass(int region) {
-    float* stored = states_.data() + region * stride;
-    const Real gain = load(stored + variables * lanes);
-    const Real input = load(inputs_.data() + region * lanes);
-    State state = load_state(region);
-    const State slope = Mass::derivative(state, load(firing_.data() + region * lanes), input, gain);
-    state[Mass::noisy_variable] =
-        mul_add(deviation_, load(kicks_.data() + region * lanes), state[Mass::noisy_variable]);
-
-    State guess;
-    for (int i = 0; i < variables; ++i) guess[i] = mul_add(step_, slope[i], state[i]);
-    const State slope_at_guess = Mass::derivative(guess, Mass::firing(guess), input, gain);
-    for (int i = 0; i < variables; ++i) {
-      state[i] = mul_add(step_ / 2, slope[i] + slope_at_guess[i], state[i]);
-      store(state[i], stored + i * lanes);
-    }
-    store(Mass::firing(state), firing_.data() + region * lanes);
-  }
-
-  const Connectome& connectome_;
-  int regions_;
-  float step_;
-  GaussianNoise noise_;
+  Threefry noise_;
   Real mean_input_;
   Real deviation_;
+  LinkTable table_;
+  int regions_;
+  float step_;
   LargeBuffer states_{regions_ * stride};
-  LargeBuffer firing_{regions_ * lanes};
-  LargeBuffer inputs_{regions_ * lanes};
-  LargeBuffer kicks_{(regions_ + GaussianNoise::per_draw) * lanes};
+  LargeBuffer firing_{2 * lanes * table_.history * regions_};
+  LargeBuffer inputs_{(regions_ + 1) * lanes};
+  LargeBuffer kicks_{(regions_ + Threefry::per_draw) * lanes};
 };
 
 void simulate_batch(const Connectome& connectome, std::span<const Trial> trials, const Schedule& schedule,
                     float* output) {
   for (Index first = 0; first < trials_per_batch; first += lanes) {
     const auto rest = trials.subspan(std::min<size_t>(first, trials.size()));
-    Network<JansenRit> network(connectome, rest.first(std::min<size_t>(lanes, rest.size())), schedule.step);
-    Index step = 0;
-    for (Index sample = 0; sample < schedule.samples; ++sample) {
-      const Index due = rest.empty() ? 0 : schedule.burn_in_steps + (sample + 1) * schedule.steps_per_sample;
-      while (step < due) network.advance(step++);
-      for (int region = 0; region < connectome.regions(); ++region) {
-        float* target = output + (region * schedule.samples + sample) * trials_per_batch + first;
-        if constexpr (lanes == trials_per_batch)
-          hn::Stream(network.output(region).value, d, target);
-        else
-          store(network.output(region), target);
-      }
-    }
+    Masses::run<Network>(schedule.mass, connectome, rest.first(std::min<size_t>(lanes, rest.size())),
+                         schedule, output + first);
   }
-  hwy::FlushStream();
 }
 
 std::vector<float> first_lane_of_noise(std::uint64_t key, Index step, int regions) {
-  const std::array<std::uint64_t, lanes> keys = {key};
-  const LargeBuffer buffer((regions + GaussianNoise::per_draw) * lanes);
-  GaussianNoise(keys.data()).fill(step, regions, buffer.data());
+  const std::array<Trial, 1> trial = {{{.sources = {}, .noise_key = key}}};
+  const LargeBuffer buffer((regions + Threefry::per_draw) * lanes);
+  fill_noise(generator_for(trial), step, regions, buffer.data());
   const auto column = buffer.matrix(regions, lanes).col(0).eval();
   return {column.begin(), column.end()};
 }
@@ -155,6 +186,8 @@ namespace candle {
 
 HWY_EXPORT(simulate_batch);
 HWY_EXPORT(first_lane_of_noise);
+
+Names mass_names() { return HWY_STATIC_DISPATCH(Masses)::names(); }
 
 void simulate(const Connectome& connectome, std::span<const Trial> trials, const Schedule& schedule,
               float* output) {

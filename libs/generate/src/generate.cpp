@@ -8,8 +8,9 @@
 #include "candle/core/files.hpp"
 #include "candle/core/log.hpp"
 #include "candle/core/threads.hpp"
-#include "candle/dataset/reader.hpp"
+#include "candle/dataset/export.hpp"
 #include "candle/dataset/writer.hpp"
+#include "candle/dynamics/cuda.hpp"
 #include "summary.hpp"
 
 namespace candle {
@@ -19,9 +20,6 @@ namespace fs = std::filesystem;
 /// Creates the data set, or checks that the one in the folder is this one.
 void prepare_folder(const Path& folder, const Catalogue& catalogue) {
   if (!fs::exists(dataset_file(folder))) {
-    if (const auto free = static_cast<double>(fs::space(folder).available); dataset_bytes(catalogue) > free)
-      throw InputError(folder, "has {:.1f} GB free, but the data set needs {:.1f} GB", free / 1e9,
-                       dataset_bytes(catalogue) / 1e9);
     create_dataset(folder, catalogue);
     return;
   }
@@ -69,12 +67,19 @@ Missing find_missing(const World& world, const Path& folder, const Catalogue& ca
 /// Heads first, then batches of simulations, in one queue, so that no rank waits between the two.
 class Production {
  public:
-  Production(const Plan& plan, const Missing& missing, const DatasetWriter& writer, Effort& effort)
-      : plan_(plan), missing_(missing), writer_(writer), effort_(effort), scratch_(thread_count()) {}
+  Production(const Plan& plan, const Missing& missing, const DatasetWriter& writer, std::optional<int> gpu,
+             Effort& effort)
+      : plan_(plan),
+        missing_(missing),
+        batches_(plan.batches(missing.simulations)),
+        writer_(writer),
+        gpu_(gpu),
+        effort_(effort),
+        scratch_(thread_count()) {}
 
   void run(const World& world) {
     const auto heads = static_cast<int>(missing_.heads.size());
-    const int items = heads + static_cast<int>(divide_up(std::ssize(missing_.simulations), trials_per_batch));
+    const int items = heads + static_cast<int>(batches_.size());
     std::optional<Progress> progress;
     if (world.is_root()) progress.emplace("heads and batches of simulations", items);
     share_out(world, {.items = items,
@@ -89,7 +94,7 @@ class Production {
  private:
   std::function<void()> compute_head(int head) {
     const Stopwatch computing;
-    HeadRecord record = plan_.cohort.compute(head);
+    HeadRecord record = plan_.compute_head(head);
     return [this, head, record = std::move(record), seconds = computing.seconds()] {
       effort_.head_seconds += seconds;
       write(head, record);
@@ -98,11 +103,16 @@ class Production {
 
   std::function<void()> compute_batch(int batch, int slot) {
     const Stopwatch computing;
-    const auto rest = std::span(missing_.simulations).subspan(static_cast<size_t>(batch) * trials_per_batch);
-    const auto indices = rest.first(std::min<size_t>(rest.size(), trials_per_batch));
+    const std::span indices = batches_[batch];
+    std::shared_ptr<const Connectome> connectome;
+    try {
+      connectome = plan_.connectomes.get(plan_.catalogue.simulations[indices.front()].connectome);
+    } catch (const InputError&) {
+      return [] {};  // its heads are skipped with the reason, and the next run tries again
+    }
     auto& scratch = scratch_[slot];
     if (!scratch) scratch = plan_.simulations.make_scratch();
-    auto records = plan_.simulations.compute(plan_.catalogue, indices, *scratch);
+    auto records = plan_.simulations.compute(plan_.catalogue, *connectome, indices, *scratch, gpu_);
     return [this, indices, records = std::move(records), seconds = computing.seconds()] {
       effort_.simulation_seconds += seconds;
       for (size_t i = 0; i < indices.size(); ++i) write(indices[i], records[i]);
@@ -118,17 +128,31 @@ class Production {
 
   const Plan& plan_;
   const Missing& missing_;
+  std::vector<std::vector<int>> batches_;
   const DatasetWriter& writer_;
+  std::optional<int> gpu_;
   Effort& effort_;
   std::vector<std::optional<LargeBuffer>> scratch_;
 };
 
+/// A rank that is shown only one GPU takes that one.
+int choose_gpu() {
+  const int count = cuda::device_count();
+  if (count == 0) throw InputError("--gpu", "needs a GPU, and a build with -DCANDLE_CUDA_DYNAMICS=ON");
+  return detect_launch().local_rank % count;
+}
+
 }  // namespace
 
-int generate(const World& world, const Config& config, const Path& folder) {
+int generate(const World& world, const Config& config, const Path& folder, const GenerateOptions& options) {
   const Stopwatch stopwatch;
-  std::unique_ptr<Plan> plan;
-  world.agree([&] { plan = std::make_unique<Plan>(config); });
+  const auto plan = Plan::make(world, config);
+  std::optional<int> gpu;
+  std::optional<SampleExport> samples;
+  world.agree([&] {
+    if (options.use_gpu) gpu = choose_gpu();
+    if (!options.export_choice.empty()) samples.emplace(options.export_choice, plan->catalogue);
+  });
   std::optional<FolderLock> lock;
   world.agree([&] {
     if (!world.is_root()) return;
@@ -148,7 +172,7 @@ int generate(const World& world, const Config& config, const Path& folder) {
              effort.ranks, effort.threads);
     world.together([&] {
       DatasetWriter writer(folder, world);
-      Production(*plan, missing, writer, effort).run(world);
+      Production(*plan, missing, writer, gpu, effort).run(world);
       writer.close_as_complete();
     });
   } else if (world.is_root()) {
@@ -161,37 +185,11 @@ int generate(const World& world, const Config& config, const Path& folder) {
   effort.total_seconds = stopwatch.seconds();
   int skipped = 0;
   world.agree([&] {
-    if (world.is_root()) skipped = summarise(folder, *plan, effort);
+    if (!world.is_root()) return;
+    skipped = summarise(folder, *plan, effort);
+    if (samples) samples->write(DatasetReader(folder));
   });
   return skipped;
-}
-
-void print_estimate(const Config& config) {
-  set_thread_count(1);
-  const Plan plan(config);
-  const Catalogue& catalogue = plan.catalogue;
-  const Stopwatch head_time;
-  std::ignore = plan.cohort.compute(static_cast<int>(catalogue.heads.size()) - 1);
-  const double head_seconds = head_time.seconds() * static_cast<double>(catalogue.heads.size());
-
-  Config brief = config;
-  brief.set("dynamics.duration=2");
-  brief.set("dynamics.burn_in=0");
-  const Simulations probe(brief, plan.simulations.connectome());
-  const LargeBuffer scratch = probe.make_scratch();
-  const std::vector<int> batch(trials_per_batch, 0);
-  std::ignore = probe.compute(catalogue, batch, scratch);  // once to touch the memory
-  const Stopwatch batch_time;
-  std::ignore = probe.compute(catalogue, batch, scratch);
-  const double simulation_seconds = batch_time.seconds() * static_cast<double>(plan.node_steps()) /
-                                    static_cast<double>(trials_per_batch * probe.node_steps_per_run());
-
-  fmt::print(
-      "heads: {}\nsimulations: {}\nnode_steps: {}\nbytes: {:.0f}  # {:.2f} GB\ncore_hours: {:.4f}  # heads "
-      "{}, simulations {}, on this machine\n",
-      catalogue.heads.size(), catalogue.simulations.size(), plan.node_steps(), dataset_bytes(catalogue),
-      dataset_bytes(catalogue) / 1e9, (head_seconds + simulation_seconds) / 3600,
-      format_duration(head_seconds), format_duration(simulation_seconds));
 }
 
 }  // namespace candle

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "candle/dynamics/cuda.hpp"
 #include "candle/signal/preprocessing.hpp"
 
 namespace candle {
@@ -26,8 +27,9 @@ Index whole_ratio(const Config& config, const std::string& faster, const std::st
 
 }  // namespace
 
-Simulations::Simulations(const Config& config, Connectome connectome)
-    : connectome_(std::move(connectome)),
+Simulations::Simulations(const Config& config, int regions)
+    : regions_(regions),
+      mass_(config.choice("dynamics.mass", mass_names())),
       mean_input_(config.numbers("dynamics.mean_input", 0, {.low = 0, .high = 1})),
       noise_gain_(config.numbers("dynamics.noise_gain", mean_input_.size(), {.low = 0, .high = 100})),
       trials_(config.integer("dynamics.trials", {.low = 1, .high = 1000})),
@@ -45,7 +47,7 @@ Simulations::Simulations(const Config& config, Connectome connectome)
       .steps_per_sample = whole_ratio(config, "dynamics.step_rate", "signal.rate"),
       .samples = decimation_ *
                  std::lround(config.number("dynamics.duration", {.low = 0.1, .high = 600}) * stored_rate_)};
-  if (static_cast<double>(connectome_.regions() * schedule_.samples * trials_per_batch * sizeof(float)) >
+  if (static_cast<double>(regions_ * schedule_.samples * trials_per_batch * sizeof(float)) >
       largest_scratch_bytes)
     config.reject("dynamics.duration",
                   "would take over 16 GB a thread with this atlas; use more trials instead");
@@ -61,7 +63,7 @@ std::vector<SimulationEntry> Simulations::entries(int patterns) const {
 }
 
 LargeBuffer Simulations::make_scratch() const {
-  return LargeBuffer(connectome_.regions() * schedule_.samples * trials_per_batch);
+  return LargeBuffer(regions_ * schedule_.samples * trials_per_batch);
 }
 
 void Simulations::pack_regions(float* signals, int first_region, int count,
@@ -91,8 +93,9 @@ void Simulations::pack_regions(float* signals, int first_region, int count,
       records[lane].values.row(t).segment(first_region, count) = packed[t].col(lane).head(count).transpose();
 }
 
-std::vector<SimulationRecord> Simulations::compute(const Catalogue& catalogue, std::span<const int> indices,
-                                                   const LargeBuffer& scratch) const {
+std::vector<SimulationRecord> Simulations::compute(const Catalogue& catalogue, const Connectome& connectome,
+                                                   std::span<const int> indices, const LargeBuffer& scratch,
+                                                   std::optional<int> gpu) const {
   std::vector<Trial> trials;
   for (const int index : indices) {
     const SimulationEntry& run = catalogue.simulations[index];
@@ -103,16 +106,20 @@ std::vector<SimulationRecord> Simulations::compute(const Catalogue& catalogue, s
          .noise_intensity = static_cast<float>(amplitude * amplitude / 2),
          .noise_key = Random(seed_, Purpose::neural_noise, {run.pattern, run.condition, run.trial}).bits()});
   }
-  simulate(connectome_, trials, schedule_, scratch.data());
+  Schedule schedule = schedule_;
+  schedule.mass = mass_;
+  if (gpu)
+    cuda::simulate(*gpu, connectome, trials, schedule, scratch.data());
+  else
+    simulate(connectome, trials, schedule, scratch.data());
 
-  const int regions = connectome_.regions();
   std::vector<SimulationRecord> records(indices.size());
   for (SimulationRecord& record : records) {
-    record.values.resize(stored_samples(), regions);
-    record.scale.resize(regions);
+    record.values.resize(stored_samples(), regions_);
+    record.scale.resize(regions_);
   }
-  for (int first = 0; first < regions; first += regions_per_pack)
-    pack_regions(scratch.data(), first, std::min(regions_per_pack, regions - first), records);
+  for (int first = 0; first < regions_; first += regions_per_pack)
+    pack_regions(scratch.data(), first, std::min(regions_per_pack, regions_ - first), records);
   return records;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -13,27 +14,30 @@ namespace candle {
 /// The runs of a data set: the `dynamics` settings.
 class Simulations {
  public:
-  Simulations(const Config& config, Connectome connectome);
+  Simulations(const Config& config, int regions);
 
   [[nodiscard]] std::vector<SimulationEntry> entries(int patterns) const;
-  [[nodiscard]] const Connectome& connectome() const { return connectome_; }
   [[nodiscard]] Index stored_samples() const { return schedule_.samples / decimation_; }
   [[nodiscard]] double stored_rate() const { return stored_rate_; }
-  [[nodiscard]] Index node_steps_per_run() const { return connectome_.regions() * schedule_.steps(); }
+  [[nodiscard]] Index node_steps_per_run() const { return regions_ * schedule_.steps(); }
 
   /// Room for `compute`, worth keeping from one call to the next.
   [[nodiscard]] LargeBuffer make_scratch() const;
 
-  /// Simulates, filters and packs up to `trials_per_batch` of the catalogue's simulations.
+  /// Simulates, filters and packs up to `trials_per_batch` of the catalogue's simulations, on the GPU of that
+  /// number if one is given.
   [[nodiscard]] std::vector<SimulationRecord> compute(const Catalogue& catalogue,
+                                                      const Connectome& connectome,
                                                       std::span<const int> indices,
-                                                      const LargeBuffer& scratch) const;
+                                                      const LargeBuffer& scratch,
+                                                      std::optional<int> gpu) const;
 
  private:
   void pack_regions(float* signals, int first_region, int count,
                     std::vector<SimulationRecord>& records) const;
 
-  Connectome connectome_;
+  int regions_;
+  std::string mass_;
   std::vector<double> mean_input_;
   std::vector<double> noise_gain_;
   int trials_;

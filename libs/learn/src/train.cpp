@@ -22,10 +22,8 @@ Config settings_for(const TrainingRequest& request, const DatasetReader& dataset
 }
 
 WindowOptions window_options(const Config& config, const Catalogue& catalogue, std::uint64_t seed) {
-  return {.rate = config.number("model.rate", {.low = catalogue.rate, .high = 2000}),
-          .seconds = Preprocessing(config).window,
-          .snr_db = config.interval("train.snr_db", {.low = -30, .high = 200}),
-          .seed = seed};
+  return WindowOptions::from(config, config.number("model.rate", {.low = catalogue.rate, .high = 2000}),
+                             seed);
 }
 
 Checkpoint fresh_checkpoint(const Config& config, const DatasetReader& dataset, const WindowSampler& training,

@@ -30,6 +30,7 @@ class World {
 
   void broadcast(std::string& text, int from = 0) const;
   void sum(std::span<double> values) const;
+  void sum(std::span<float> values) const;
 
  private:
   int rank_ = 0;

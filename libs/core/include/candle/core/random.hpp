@@ -20,7 +20,8 @@ enum class Purpose : std::uint8_t {
   split,
   window,
   sensor_noise,
-  test
+  test,
+  map_clusters
 };
 
 /// SplitMix64 addressed by identity: what is drawn depends on the seed, the purpose and the indices, never

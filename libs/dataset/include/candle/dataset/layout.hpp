@@ -13,11 +13,14 @@ namespace candle {
 
 enum class Split : std::uint8_t { training, validation, test };
 
+inline constexpr std::array all_splits = {Split::training, Split::validation, Split::test};
+
 struct HeadEntry {
   std::string name;
   std::string subject;  ///< the real one that it is, or is made from
   bool synthetic = false;
   Split split = Split::training;
+  int connectome = 0;
 };
 
 struct SimulationEntry {
@@ -25,6 +28,7 @@ struct SimulationEntry {
   int condition = 0;
   int trial = 0;
   Split split = Split::training;
+  int connectome = 0;  ///< it belongs to the heads that have the same
 };
 
 /// All of a data set that is known before anything is computed.
@@ -32,6 +36,9 @@ struct Catalogue {
   Config config;
   Names channels;
   Names regions;
+  Neighbours neighbours;  ///< of the regions
+  Names connectomes;      ///< where each came from
+  Matrix recorded_noise;  ///< [channels, samples] at `rate`
   std::vector<HeadEntry> heads;
   std::vector<Pattern> patterns;
   std::vector<int> held_out_patterns;
@@ -69,6 +76,9 @@ Path dataset_file(const Path& folder);
 
 /// About how large the file is.
 double dataset_bytes(const Catalogue& catalogue);
+
+/// Throws an InputError if `folder` has less than `bytes` free.
+void require_space(const Path& folder, double bytes);
 
 /// Writes the catalogue, and claims the space for every record. The file's structure never changes
 /// afterwards, so a killed writer cannot damage it.

@@ -13,14 +13,15 @@ namespace candle {
 /// The inputs of each region, as sparse rows.
 struct Connectome {
   /// From weights [to, from]. Loops and negative weights are dropped; then each row that has any is scaled to
-  /// sum to `row_sum`, unless that is 0.
-  Connectome(const Matrix& weights, double row_sum);
+  /// sum to `row_sum`, unless that is 0. `delays`, if there are any, are in steps and are rounded.
+  Connectome(const Matrix& weights, double row_sum, const Matrix& delays = {});
 
   [[nodiscard]] int regions() const { return static_cast<int>(row_start.size()) - 1; }
 
   std::vector<int> row_start;
   std::vector<int> source;
   std::vector<float> weight;
+  std::vector<int> delay;  ///< steps
 };
 
 /// Symmetric weights for a cortex without a measured connectome. A link's chance falls exponentially with its

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "candle/core/error.hpp"
 #include "candle/core/matrix.hpp"
 
@@ -7,5 +9,8 @@ namespace candle {
 
 /// A square matrix of weights [to, from]: weights.txt in a zip of The Virtual Brain, or a text table.
 Matrix read_connectivity(const Path& file);
+
+/// In mm, from a zip; a text table has none.
+std::optional<Matrix> read_tract_lengths(const Path& file);
 
 }  // namespace candle
