@@ -120,7 +120,7 @@ def test_neuroquerys_terms_land_where_they_should(tmp_path, real_data):
     assert 15 <= np.median([len(positions) for _, positions in patterns]) <= 30
     # Heschl's gyrus, the fusiform face area and the hand knob, in either hemisphere.
     for term, place in {"auditory": (52, -20, 6), "face": (40, -52, -18), "finger": (38, -22, 56)}.items():
-        regions = np.concatenate([positions for terms, positions in patterns if term in terms])
+        regions = np.concatenate([positions for terms, positions in patterns if term in " ".join(terms).split()])
         regions[:, 0] = np.abs(regions[:, 0])
         print(term, np.median(regions, axis=0))
         assert np.linalg.norm(np.median(regions, axis=0) - place) < 15

@@ -134,6 +134,11 @@ class Network {
     const Real deviation = deviation_;
     const float step = step_;
     const Index regions = regions_;
+    // A region fires a few turns late, so that the processor need not wait for one long chain of operations.
+    constexpr Index lag = 4;
+    const auto fire = [&](Index region) HWY_ATTR {
+      store(Mass::firing(load_state(states + region * stride)), next_firing + region * lanes);
+    };
     for (Index region = 0; region < regions; ++region) {
       float* stored = states + region * stride;
       State state = load_state(stored);
@@ -144,8 +149,9 @@ class Network {
                        .normal = load(kicks + region * lanes)},
                       step);
       for (int i = 0; i < variables; ++i) store(state[i], stored + i * lanes);
-      store(Mass::firing(state), next_firing + region * lanes);
+      if (region >= lag) fire(region - lag);
     }
+    for (Index region = std::max<Index>(0, regions - lag); region < regions; ++region) fire(region);
   }
 
   Threefry noise_;

@@ -51,7 +51,7 @@ std::vector<int> perturbed(Vector map, const Matrix& smoothing, double drop, Ran
 }
 
 std::string top_terms(const Vector& map, const NamedMaps& terms) {
-  constexpr int shown = 3;
+  constexpr int shown = 6;  // the first few are often synonyms
   Names names;
   const Vector correlation = terms.values * map;
   for (const int term : largest(correlation, shown))

@@ -21,11 +21,11 @@ double seconds_of_simulations(const Plan& plan) {
   brief.set("dynamics.duration=2");
   brief.set("dynamics.burn_in=0");
   const Simulations probe(brief, static_cast<int>(catalogue.regions.size()));
-  const LargeBuffer scratch = probe.make_scratch();
+  Simulations::Scratch scratch = probe.make_scratch();
   const std::vector<int> batch(trials_per_batch, 0);
   const auto time_batch = [&] {
     const Stopwatch stopwatch;
-    std::ignore = probe.compute(catalogue, *plan.connectomes.get(0), batch, scratch, std::nullopt);
+    probe.compute(catalogue, *plan.connectomes.get(0), batch, std::nullopt, scratch);
     return stopwatch.seconds();
   };
   time_batch();  // once to touch the memory

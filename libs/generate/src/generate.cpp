@@ -112,10 +112,10 @@ class Production {
     }
     auto& scratch = scratch_[slot];
     if (!scratch) scratch = plan_.simulations.make_scratch();
-    auto records = plan_.simulations.compute(plan_.catalogue, *connectome, indices, *scratch, gpu_);
-    return [this, indices, records = std::move(records), seconds = computing.seconds()] {
+    plan_.simulations.compute(plan_.catalogue, *connectome, indices, gpu_, *scratch);
+    return [this, indices, &scratch, seconds = computing.seconds()] {
       effort_.simulation_seconds += seconds;
-      for (size_t i = 0; i < indices.size(); ++i) write(indices[i], records[i]);
+      for (size_t i = 0; i < indices.size(); ++i) write(indices[i], scratch->records[i]);
     };
   }
 
@@ -132,7 +132,7 @@ class Production {
   const DatasetWriter& writer_;
   std::optional<int> gpu_;
   Effort& effort_;
-  std::vector<std::optional<LargeBuffer>> scratch_;
+  std::vector<std::optional<Simulations::Scratch>> scratch_;
 };
 
 /// A rank that is shown only one GPU takes that one.

@@ -62,8 +62,8 @@ std::vector<SimulationEntry> Simulations::entries(int patterns) const {
   return runs;
 }
 
-LargeBuffer Simulations::make_scratch() const {
-  return LargeBuffer(regions_ * schedule_.samples * trials_per_batch);
+Simulations::Scratch Simulations::make_scratch() const {
+  return {.signals = LargeBuffer(regions_ * schedule_.samples * trials_per_batch), .records = {}};
 }
 
 void Simulations::pack_regions(float* signals, int first_region, int count,
@@ -93,9 +93,8 @@ void Simulations::pack_regions(float* signals, int first_region, int count,
       records[lane].values.row(t).segment(first_region, count) = packed[t].col(lane).head(count).transpose();
 }
 
-std::vector<SimulationRecord> Simulations::compute(const Catalogue& catalogue, const Connectome& connectome,
-                                                   std::span<const int> indices, const LargeBuffer& scratch,
-                                                   std::optional<int> gpu) const {
+void Simulations::compute(const Catalogue& catalogue, const Connectome& connectome,
+                          std::span<const int> indices, std::optional<int> gpu, Scratch& scratch) const {
   std::vector<Trial> trials;
   for (const int index : indices) {
     const SimulationEntry& run = catalogue.simulations[index];
@@ -109,18 +108,18 @@ std::vector<SimulationRecord> Simulations::compute(const Catalogue& catalogue, c
   Schedule schedule = schedule_;
   schedule.mass = mass_;
   if (gpu)
-    cuda::simulate(*gpu, connectome, trials, schedule, scratch.data());
+    cuda::simulate(*gpu, connectome, trials, schedule, scratch.signals.data());
   else
-    simulate(connectome, trials, schedule, scratch.data());
+    simulate(connectome, trials, schedule, scratch.signals.data());
 
-  std::vector<SimulationRecord> records(indices.size());
-  for (SimulationRecord& record : records) {
+  scratch.records.resize(indices.size());
+  for (SimulationRecord& record : scratch.records) {
     record.values.resize(stored_samples(), regions_);
     record.scale.resize(regions_);
   }
   for (int first = 0; first < regions_; first += regions_per_pack)
-    pack_regions(scratch.data(), first, std::min(regions_per_pack, regions_ - first), records);
-  return records;
+    pack_regions(scratch.signals.data(), first, std::min(regions_per_pack, regions_ - first),
+                 scratch.records);
 }
 
 }  // namespace candle

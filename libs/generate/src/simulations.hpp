@@ -21,16 +21,17 @@ class Simulations {
   [[nodiscard]] double stored_rate() const { return stored_rate_; }
   [[nodiscard]] Index node_steps_per_run() const { return regions_ * schedule_.steps(); }
 
-  /// Room for `compute`, worth keeping from one call to the next.
-  [[nodiscard]] LargeBuffer make_scratch() const;
+  /// Room for `compute`. Fresh memory for each batch would cost a tenth of its time in page faults.
+  struct Scratch {
+    LargeBuffer signals;
+    std::vector<SimulationRecord> records;
+  };
+  [[nodiscard]] Scratch make_scratch() const;
 
-  /// Simulates, filters and packs up to `trials_per_batch` of the catalogue's simulations, on the GPU of that
-  /// number if one is given.
-  [[nodiscard]] std::vector<SimulationRecord> compute(const Catalogue& catalogue,
-                                                      const Connectome& connectome,
-                                                      std::span<const int> indices,
-                                                      const LargeBuffer& scratch,
-                                                      std::optional<int> gpu) const;
+  /// Simulates, filters and packs up to `trials_per_batch` of the catalogue's simulations into
+  /// `scratch.records`, on the GPU of that number if one is given.
+  void compute(const Catalogue& catalogue, const Connectome& connectome, std::span<const int> indices,
+               std::optional<int> gpu, Scratch& scratch) const;
 
  private:
   void pack_regions(float* signals, int first_region, int count,
