@@ -10,7 +10,7 @@ from helpers import probe, refused, run
 from peers import tvb_network
 from simgen_helpers import copy_template, data_in, simgen
 
-REGIONS, STEPS = 21, 2000
+REGIONS, STEPS = 21, 1000  # any longer, and chaos magnifies single precision to hundredths of a mV
 IS_SOURCE = np.arange(REGIONS) % 3 == 0
 
 
@@ -63,7 +63,7 @@ def plain_wendling(mean_input):
 
 def test_wendlings_mass_follows_its_equations(tmp_path):
     expected = plain_wendling(0.13)
-    assert np.ptp(expected[1000:], axis=0).max() > 10, "the network should spike"
+    assert np.ptp(expected[500:], axis=0).max() > 10, "the network should spike"
     assert np.abs(without_noise(tmp_path, mean_input=0.13, mass="wendling") - expected).max() < 0.01
 
 

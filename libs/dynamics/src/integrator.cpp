@@ -46,13 +46,13 @@ HWY_NOINLINE void gather_inputs(const LinkTable& table, const float* firing, Rea
   const LinkTable::Link* link = table.links.data();
   for (size_t group = 0; group + 1 < table.group_start.size(); ++group) {
     std::array<Real, sums_at_once> sums;
-    for (Real& sum : sums) sum = mean_input;
+    for (Real& sum : sums) sum = 0.0F;  // the larger mean input comes last, so that it rounds only once
     for (const auto* end = table.links.data() + table.group_start[group + 1]; link != end;
          link += sums_at_once)
       for (int i = 0; i < sums_at_once; ++i)
         sums[i] = mul_add(link[i].weight, load(firing + link[i].offset), sums[i]);
     for (int i = 0; i < sums_at_once; ++i)
-      store(sums[i], inputs + table.target[group * sums_at_once + i] * lanes);
+      store(sums[i] + mean_input, inputs + table.target[group * sums_at_once + i] * lanes);
   }
 }
 

@@ -53,7 +53,7 @@ struct ThreadNetwork {
     if (region == batch.regions) return;
     const TrialDrive own = batch.drives[trial];
     const float* present = firing(ring() + static_cast<int>(step % ring()));
-    float input = own.mean_input;
+    float input = 0;
     for (int link = batch.group_start[slot / warp] + slot % warp; link < batch.group_start[slot / warp + 1];
          link += warp)
       input = mul_add(batch.links[link].weight, present[batch.links[link].offset], input);
@@ -61,7 +61,8 @@ struct ThreadNetwork {
     State state;
     for (int i = 0; i < variables; ++i) state[i] = variable(i, slot);
     const float gain = Mass::excitability(batch.is_source[trial * batch.regions + region] != 0);
-    heun_step<Mass>(state, present[region], {input, gain, own.deviation, normal(own.noise_key, region, step)},
+    heun_step<Mass>(state, present[region],
+                    {input + own.mean_input, gain, own.deviation, normal(own.noise_key, region, step)},
                     batch.step);
     for (int i = 0; i < variables; ++i) variable(i, slot) = state[i];
     const auto next = static_cast<int>((step + 1) % ring());

@@ -17,7 +17,11 @@ CANDLE_INLINE Real bounded_exp2(Real x) {
   return from_bits(bits_of(power) + shift_left<23>(bits_of(shifted)));
 }
 
+/// Products of constants are formed in double precision and rounded once, because the network is chaotic and
+/// magnifies any bias.
+constexpr float rounded(double constant) { return static_cast<float>(constant); }
+
 /// A critically damped oscillator's acceleration.
-CANDLE_INLINE Real synapse(Real force, float rate, Real potential, Real velocity) {
-  return mul_add(velocity, -2 * rate, mul_add(potential, -rate * rate, force));
+CANDLE_INLINE Real synapse(Real force, double rate, Real potential, Real velocity) {
+  return mul_add(velocity, rounded(-2 * rate), mul_add(potential, rounded(-rate * rate), force));
 }

@@ -8,8 +8,8 @@ struct Wendling {
   using State = std::array<Real, 8>;
   static constexpr int noisy_variable = JansenRit::noisy_variable;
 
-  static constexpr float g = 0.5F;  // per ms
-  static constexpr float fast_gain = 10;
+  static constexpr double g = 0.5;  // per ms
+  static constexpr double fast_gain = 10;
 
   static constexpr float excitability(bool is_source) { return is_source ? 3.7F : 3.25F; }
 
@@ -18,11 +18,13 @@ struct Wendling {
   static CANDLE_INLINE Real firing(const State& y) { return JansenRit::sigmoid(output(y)); }
 
   static CANDLE_INLINE State derivative(const State& y, Real own_firing, Real input, Real gain) {
-    constexpr float contacts = JansenRit::contacts;
+    constexpr double contacts = JansenRit::contacts;
     const auto slow = JansenRit::derivative({y[0], y[1], y[2], y[3], y[4], y[5]}, own_firing, input, gain);
-    const Real fast_firing = JansenRit::sigmoid(mul_add(y[0], 0.3F * contacts, y[2] * (-0.1F / 0.25F)));
-    return {
-        slow[0], slow[1], slow[2], slow[3],
-        slow[4], slow[5], y[7],    synapse(fast_firing * (fast_gain * g * 0.8F * contacts), g, y[6], y[7])};
+    const Real fast_firing =
+        JansenRit::sigmoid(mul_add(y[0], rounded(0.3 * contacts), y[2] * rounded(-0.1 / 0.25)));
+    return {slow[0], slow[1],
+            slow[2], slow[3],
+            slow[4], slow[5],
+            y[7],    synapse(fast_firing * rounded(fast_gain * g * 0.8 * contacts), g, y[6], y[7])};
   }
 };
