@@ -1,3 +1,4 @@
+#include <cmath>
 #include <set>
 
 #include "candle/core/log.hpp"
@@ -45,7 +46,7 @@ ExitCode run(int argc, char** argv) {
       "candle or sloreta (default: candle if a model is given, else sloreta)");
   add("model", po::value(&model)->value_name("FILE"), "a model, or a run's folder, from candle-train");
   add("window", po::value(&options.window)->value_name("SECONDS")->notifier([](double seconds) {
-    if (!(seconds >= 0.02 && seconds <= 60))
+    if (!std::isfinite(seconds) || seconds < 0.02 || seconds > 60)
       throw InputError("--window", "is {}, but must be from 0.02 to 60 s", seconds);
   }),
       "the length of a segment (default: the model's, else 1)");

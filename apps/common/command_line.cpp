@@ -52,7 +52,8 @@ int run_program(const char* name, const std::function<int()>& body) noexcept {
   const auto report = [&](std::string_view message, const char* advice = "") {
     if (!message.empty()) inform("{}: {}{}", name, message, advice);
   };
-  // Matrices of a few megabytes come and go all the time; returning each to the kernel costs more than filling it.
+  // Matrices of a few megabytes come and go all the time; returning each to the kernel costs more than
+  // filling it.
   mallopt(M_MMAP_THRESHOLD, 16 << 20);
   mallopt(M_TRIM_THRESHOLD, 128 << 20);
   try {

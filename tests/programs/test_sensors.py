@@ -56,6 +56,20 @@ def test_digitised_positions_return_from_any_frame_and_unit(tmp_path, subject, c
     assert millimetres_off(head, cap) < 2
 
 
+def test_a_numbered_cap_without_fiducials_is_recognised(tmp_path):
+    head, _ = build(tmp_path, "--electrodes", "GSN-HydroCel-129")
+    cap = dict(zip((name.decode() for name in head["channels"]), head["sensors/position"], strict=True))
+    table = write_table(tmp_path / "e.tsv", {name: (10 * y, -10 * x, 10 * z) for name, (x, y, z) in cap.items()})
+    assert millimetres_off(build(tmp_path, "--electrodes", table)[0], cap) < 3
+
+
+def test_eeglabs_files_have_fpz_in_front_and_c3_on_the_left(tmp_path, real_data, cap):
+    for name in ("Standard-10-20-Cap81.ced", "Standard-10-20-Cap81.locs"):
+        head, _ = build(tmp_path, "--electrodes", real_data / "recordings" / "formats" / "electrodes" / name)
+        placed = dict(zip(head["channels"], head["sensors/position"], strict=True))
+        assert all(np.linalg.norm(placed[site.encode()] - cap[site]) < 0.015 for site in ("Fpz", "C3"))
+
+
 def test_a_trans_file_and_identity_are_honoured(tmp_path, subject, cap):
     to_surface = np.eye(4)
     to_surface[:3] = np.column_stack([Rotation.from_rotvec([0.2, 0.1, -0.3]).as_matrix(), [0.01, -0.03, -0.04]])

@@ -38,6 +38,8 @@ void add_point(ElectrodeTable& table, const std::string& name, const Point& posi
 struct Layout {
   size_t name = 0;
   std::vector<size_t> coordinates;
+  bool is_flat_map =
+      false;  ///< EEGLAB's: degrees clockwise from the nose, and a radius of 0.5 at the equator
 };
 
 std::optional<Layout> layout_from_header(const Names& fields) {
@@ -80,6 +82,7 @@ std::optional<Point> read_position(const TableRow& row, const Layout& layout, co
     values.push_back(*value);
   }
   if (values.size() == 3) return Point(values.data());
+  if (layout.is_flat_map) values = {180 * values[1], 90 - values[0]};
   const double theta = values[0] * std::numbers::pi / 180;
   const double phi = values[1] * std::numbers::pi / 180;
   return Point(std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), std::cos(theta));
@@ -88,6 +91,8 @@ std::optional<Point> read_position(const TableRow& row, const Layout& layout, co
 ElectrodeTable read_rows(const std::vector<TableRow>& rows, const Path& file) {
   ElectrodeTable table;
   std::optional<Layout> layout;
+  if (lower_case(file.extension().string()).starts_with(".loc"))
+    layout = {.name = 3, .coordinates = {1, 2}, .is_flat_map = true};
   for (const TableRow& row : rows) {
     if (const auto header = layout_from_header(row.fields)) {
       layout = header;
@@ -99,6 +104,8 @@ ElectrodeTable read_rows(const std::vector<TableRow>& rows, const Path& file) {
       throw InputError(file, "line {}: the electrode has no name", row.line);
     if (const auto position = read_position(row, *layout, file))
       add_point(table, row.fields[layout->name], *position);
+    else
+      table.unplaced.push_back(row.fields[layout->name]);
   }
   return table;
 }

@@ -53,7 +53,7 @@ FifSensors read_sensors(const File& file, const Block& block) {
     if (fields[2] != channel_kind::eeg && fields[2] != channel_kind::meg) continue;
     const bool has_origin = location.col(0).allFinite() && !location.col(0).isZero();
     if (!has_origin || (fields[2] == channel_kind::meg && !(device_to_head && location.allFinite()))) {
-      sensors.unplaced.push_back(name);
+      sensors.electrodes.unplaced.push_back(name);
     } else if (fields[2] == channel_kind::eeg) {
       sensors.electrodes.names.push_back(name);
       sensors.electrodes.positions.emplace_back(location.col(0));

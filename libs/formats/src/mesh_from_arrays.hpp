@@ -15,7 +15,7 @@ Mesh mesh_from_arrays(const Coordinates& coordinates, double unit, const Corners
   mesh.vertices.reserve(coordinates.size() / 3);
   mesh.triangles.reserve(corners.size() / 3);
   for (size_t i = 0; i + 2 < coordinates.size(); i += 3)
-    mesh.vertices.push_back(unit * Point(coordinates[i], coordinates[i + 1], coordinates[i + 2]));
+    mesh.vertices.emplace_back(unit * Point(coordinates[i], coordinates[i + 1], coordinates[i + 2]));
   const auto vertex = [&](size_t i) {
     const double number = static_cast<double>(corners[i]) - first_vertex;
     return number >= 0 && number < 1e9 ? static_cast<int>(number) : -1;

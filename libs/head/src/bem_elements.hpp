@@ -28,6 +28,7 @@ struct NearElement {
 
 /// One shell's triangles, prepared for integration.
 struct Elements {
+  Elements() = default;
   explicit Elements(const Mesh& mesh);
 
   std::vector<FarElement> far;

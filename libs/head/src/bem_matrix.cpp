@@ -139,10 +139,10 @@ HWY_EXPORT(assemble_columns);
 
 LargeBuffer assemble_transposed(const TiledShells& shells) {
   constexpr Index columns_per_task = 8 * tile_size;
-  std::vector<Elements> elements;
+  std::vector<Elements> elements(shells.size());
+  parallel_for(std::ssize(shells), [&](Index shell) { elements[shell] = Elements(shells[shell].mesh); });
   std::vector<std::pair<size_t, Index>> tasks;
   for (size_t shell = 0; shell < shells.size(); ++shell) {
-    elements.emplace_back(shells[shell].mesh);
     for (Index first = 0; first < shells[shell].padded_size(); first += columns_per_task)
       tasks.emplace_back(shell, first);
   }

@@ -5,6 +5,7 @@
 
 #include "candle/geometry/fitting.hpp"
 #include "candle/signal/channel_names.hpp"
+#include "standard_caps.hpp"
 
 namespace candle {
 namespace {
@@ -117,6 +118,24 @@ Eigen::Affine3d head_axes(const ElectrodeTable& table) {
   Eigen::Affine3d to_file = Eigen::Affine3d::Identity();
   to_file.affine() << x, y, x.cross(y), origin;
   return to_file.inverse();
+}
+
+ElectrodeTable landmarks_for(const ElectrodeTable& table, const ElectrodeTable& standard,
+                             const SurfaceSearch& scalp) {
+  if (table.has_fiducials() || !named_landmarks(table, standard).from.empty()) return standard;
+  ElectrodeTable best = standard;
+  double least_misfit = worst_landmark_fit / 2;
+  for (const std::string& name : standard_cap_names()) {
+    ElectrodeTable cap = read_standard_cap(name);
+    if (!cap.has_fiducials() || named_landmarks(table, cap).from.empty()) continue;
+    Names unused;
+    cap.positions = transformed(cap.positions, coregister(cap, standard, scalp, false, name, unused));
+    const Landmarks landmarks = named_landmarks(table, cap);
+    const double misfit =
+        rms_distance(transformed(landmarks.from, fit_landmarks(landmarks, true)), landmarks.to);
+    if (misfit < least_misfit) std::tie(best, least_misfit) = std::pair(cap, misfit);
+  }
+  return best;
 }
 
 Eigen::Affine3d coregister(const ElectrodeTable& table, const ElectrodeTable& standard,

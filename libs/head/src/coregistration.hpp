@@ -13,6 +13,11 @@ std::optional<double> length_unit(const Points& positions);
 /// Into head coordinates by the table's fiducials, in its own unit; the identity if it lacks one.
 Eigen::Affine3d head_axes(const ElectrodeTable& table);
 
+/// `standard`, unless the table has neither fiducials nor standard names but is one of the numbered caps that
+/// we know: then that cap, on this head.
+ElectrodeTable landmarks_for(const ElectrodeTable& table, const ElectrodeTable& standard,
+                             const SurfaceSearch& scalp);
+
 /// The map that puts a table's positions on the scalp. It starts from the fiducials, or from electrodes that
 /// have standard names, and is refined against the scalp. `standard` holds both on this head. Positions
 /// measured on this head (`is_own`) keep their shape; others are stretched to fit.

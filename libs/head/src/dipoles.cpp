@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <ranges>
+
 #include "candle/core/threads.hpp"
 #include "candle/geometry/surface_search.hpp"
 
@@ -17,7 +20,7 @@ std::vector<double> keep_inside(Source& source, const SurfaceSearch& inner_skull
     const auto vouches = [&](const auto& ball) {
       return (dipole.position - ball.first).squaredNorm() < ball.second * ball.second;
     };
-    if (std::any_of(safe_balls.rbegin(), safe_balls.rend(), vouches)) continue;
+    if (std::ranges::any_of(std::views::reverse(safe_balls), vouches)) continue;
     const Point position = dipole.position.cast<double>();
     const SurfacePoint closest = inner_skull.closest(position);
     if (const double spare = -closest.height - least_dipole_depth; spare >= 0) {

@@ -11,12 +11,11 @@ namespace {
 
 constexpr double farthest_median = 15 * millimetre;
 
-FifSensors read_sensor_file(const SensorOptions& options, Names& notes) {
+FifSensors read_sensor_file(const SensorOptions& options) {
   if (!has_fif_extension(options.electrodes))
-    return {.electrodes = read_electrodes(options.electrodes), .coils = {}, .unplaced = {}};
+    return {.electrodes = read_electrodes(options.electrodes), .coils = {}};
   FifSensors sensors = read_fif_sensors(options.electrodes);
-  if (!sensors.unplaced.empty())
-    notes.push_back("Left out, for want of a position: " + list_briefly(sensors.unplaced) + ".");
+
   if (!options.meg) sensors.coils.clear();
   for (const MegChannel& coil : sensors.coils)
     if (coil.type > 0xffff)
@@ -100,18 +99,18 @@ Sensors place_sensors(const Subject& subject, const SensorOptions& options, Name
   if (!from_file && !options.trans.empty())
     throw InputError("--trans",
                      "needs measured positions from --electrodes FILE; a standard cap is always fitted");
-  if (options.electrodes.empty())
-    return sensors_from({.electrodes = standard, .coils = {}, .unplaced = {}}, from_head);
+  if (options.electrodes.empty()) return sensors_from({.electrodes = standard, .coils = {}}, from_head);
 
-  FifSensors sensors =
-      from_file
-          ? read_sensor_file(options, notes)
-          : FifSensors{.electrodes = read_standard_cap(options.electrodes), .coils = {}, .unplaced = {}};
+  FifSensors sensors = from_file
+                           ? read_sensor_file(options)
+                           : FifSensors{.electrodes = read_standard_cap(options.electrodes), .coils = {}};
   ElectrodeTable& table = sensors.electrodes;
-  const Eigen::Affine3d map =
-      options.trans.empty()
-          ? coregister(table, standard, scalp, from_file && !subject.is_template, options.electrodes, notes)
-          : given_transform(subject, table, options);
+  if (!table.unplaced.empty())
+    notes.push_back("Left out, for want of a position: " + list_briefly(table.unplaced) + ".");
+  const Eigen::Affine3d map = options.trans.empty()
+                                  ? coregister(table, landmarks_for(table, standard, scalp), scalp,
+                                               from_file && !subject.is_template, options.electrodes, notes)
+                                  : given_transform(subject, table, options);
   if (!options.eeg) table = {};
   if (table.names.empty() && sensors.coils.empty())
     throw InputError(options.electrodes, "has no {} channel with a position", options.eeg ? "EEG" : "MEG");

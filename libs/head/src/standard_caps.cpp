@@ -34,12 +34,18 @@ ElectrodeTable standard_positions(const Subject& subject, const SurfaceSearch& s
   return table;
 }
 
+Names standard_cap_names() {
+  Names names;
+  for (const auto& entry : fs::directory_iterator(caps_folder()))
+    names.push_back(entry.path().stem().string());
+  std::ranges::sort(names);
+  return names;
+}
+
 ElectrodeTable read_standard_cap(const std::string& name) {
   const std::string wanted = name.starts_with("standard_") ? "colin27_" + name.substr(9) : name;
-  Names known;
   for (const auto& entry : fs::directory_iterator(caps_folder())) {
-    known.push_back(entry.path().stem().string());
-    if (lower_case(known.back()) != lower_case(wanted)) continue;
+    if (lower_case(entry.path().stem().string()) != lower_case(wanted)) continue;
     ElectrodeTable cap = read_electrodes(entry.path());
     // In these tables Nz beside LPA and RPA is a landmark, and no electrode.
     if (const auto nz = std::ranges::find(cap.names, "Nz") - cap.names.begin();
@@ -50,7 +56,7 @@ ElectrodeTable read_standard_cap(const std::string& name) {
     return cap;
   }
   throw InputError(name, "is neither a file nor a standard cap; the nearest cap is {}",
-                   nearest_word(name, known));
+                   nearest_word(name, standard_cap_names()));
 }
 
 }  // namespace candle

@@ -10,6 +10,8 @@ namespace candle {
 /// have been marked on the subject's MRI, in bem/*-fiducials.fif, replace the estimated ones.
 ElectrodeTable standard_positions(const Subject& subject, const SurfaceSearch& scalp);
 
+Names standard_cap_names();
+
 /// One of the installed caps, by name.
 ElectrodeTable read_standard_cap(const std::string& name);
 

@@ -19,7 +19,8 @@ Point normal_vector(Random& random) {
 /// A stretch plus long plane waves. Applied to all of a head at once, it keeps the shells nested.
 class Deformation {
  public:
-  Deformation(const Point& centre, const HeadVariation& variation, Random& random) : centre_(centre) {
+  Deformation(const Mesh& inner_skull, const HeadVariation& variation, Random& random)
+      : centre_(centroid(inner_skull.vertices)) {
     const double shared = std::clamp(random.normal(), -2.5, 2.5);  // a long head tends to be a wide one
     scale_ = Point::Ones() +
              variation.size * (normal_vector(random) + Point::Constant(shared)) / std::numbers::sqrt2;
@@ -96,7 +97,7 @@ void make_synthetic(Subject& subject, Sensors& sensors, Conductivity& conductivi
   Shells& shells = subject.shells;
   scale_skull_thickness(shells,
                         random.uniform(variation.skull_thickness.low, variation.skull_thickness.high));
-  const Deformation deformation(centroid(shells.inner_skull.vertices), variation, random);
+  const Deformation deformation(shells.inner_skull, variation, random);
   for (Mesh* mesh : {&subject.cortex.mesh, &shells.inner_skull, &shells.outer_skull, &shells.scalp})
     deformation.apply(mesh->vertices);
   deformation.apply(sensors.positions);

@@ -16,11 +16,12 @@ struct ElectrodeTable {
   Names names;
   Points positions;
   std::array<std::optional<Point>, 3> fiducials;  ///< left ear, nasion, right ear
+  Names unplaced;                                 ///< channels that the file lists without a position
   Points head_shape;                              ///< other digitised points on the scalp
 };
 
 /// An ASA .elc, or a table of names with x, y, z (.sfp, .tsv, .csv, .xyz) or with theta and phi in degrees.
-/// Rows whose position is "n/a" are left out.
+/// Or EEGLAB's .loc.
 ElectrodeTable read_electrodes(const Path& file);
 
 }  // namespace candle

@@ -29,7 +29,6 @@ constexpr bool is_planar_gradiometer(int coil_type) {
 struct FifSensors {
   ElectrodeTable electrodes;
   std::vector<MegChannel> coils;
-  Names unplaced;  ///< EEG and MEG channels without a position
 };
 
 /// The sensors of a recording, an average or an -info.fif, in head coordinates; or just the points of a
