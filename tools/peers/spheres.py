@@ -108,7 +108,7 @@ class Problem:
         import openmeeg
 
         geometry = openmeeg.make_nested_geometry(
-            [(radius * self.vertices, self.triangles) for radius in RADII], [0.3, self.skull, 0.3]
+            [(radius * self.vertices, self.triangles[:, ::-1].copy()) for radius in RADII], [0.3, self.skull, 0.3]
         )
         inverse = openmeeg.HeadMat(geometry)
         inverse.invert()

@@ -10,7 +10,7 @@
 namespace candle {
 
 BandPass::BandPass(double low_hz, double high_hz, double rate) : padding_(std::lround(rate / low_hz)) {
-  if (!(0 < low_hz && low_hz < high_hz && high_hz < rate / 2))
+  if (low_hz <= 0 || high_hz <= low_hz || high_hz >= rate / 2)
     throw std::logic_error("BandPass: no such band");
   const double low = std::tan(std::numbers::pi * low_hz / rate);
   const double high = std::tan(std::numbers::pi * high_hz / rate);
