@@ -2,7 +2,7 @@ candle_library(
   formats
   SOURCES coil_definitions.cpp connectivity.cpp edf.cpp edf_writer.cpp electrodes.cpp fif.cpp fif_forward.cpp
           fif_forward_writer.cpp fif_records.cpp fif_tree.cpp freesurfer.cpp gifti.cpp hdf5.cpp
-          matlab.cpp mgh.cpp nifti.cpp numeric_table.cpp peak_database.cpp sparse_npz.cpp surfaces.cpp table.cpp
-          zip_member.cpp
+          matlab.cpp mgh.cpp nifti.cpp npy.cpp numeric_table.cpp peak_database.cpp sparse_npz.cpp surfaces.cpp
+          table.cpp zip_member.cpp
   PUBLIC candle::signal HighFive::HighFive HDF5::HDF5 MPI::MPI_CXX
   PRIVATE libzip::zip matio::matio pugixml::pugixml yaml-cpp::yaml-cpp ZLIB::ZLIB)

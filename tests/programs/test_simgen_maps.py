@@ -9,7 +9,7 @@ from scipy import sparse
 
 from bench._timing import template_folder
 from helpers import ROOT, mpirun, refused, run, settings
-from simgen_helpers import data_in, simgen
+from simgen_helpers import copy_template, data_in, simgen
 
 PLACES = {"hearing": (-52, -22, 6), "seeing": (12, -92, 0), "moving": (-38, -22, 54)}  # MNI, mm
 BRIEF = {"heads.count": 1, "dynamics.duration": 0.1, "dynamics.burn_in": 0, "dynamics.trials": 1}
@@ -83,7 +83,8 @@ def test_surface_maps(tmp_path):
         for name, values in (f"seeing_hemi-{mark}", seeing), (f"{side}.moving", moving):
             image = nibabel.GiftiImage(darrays=[nibabel.gifti.GiftiDataArray(values)])
             image.to_filename(tmp_path / "maps" / f"{name}.func.gii")
-    run(*from_maps(tmp_path / "data", tmp_path / "maps"))
+    subject = {"heads.subjects": copy_template(tmp_path / "subject")}  # its regions go through its sphere
+    run(*from_maps(tmp_path / "data", tmp_path / "maps", subject))
     assert_at_their_places(tmp_path / "data")
 
 

@@ -17,6 +17,7 @@ namespace candle::HWY_NAMESPACE {
 namespace {
 
 constexpr int sums_at_once = 8;
+constexpr int regions_at_once = 32;  // their noise stays in the first-level cache
 
 Threefry generator_for(std::span<const Trial> trials) {
   HWY_ALIGN std::array<std::uint32_t, lanes> low{};
@@ -28,10 +29,11 @@ Threefry generator_for(std::span<const Trial> trials) {
   return {hn::Load(words, low.data()), hn::Load(words, high.data())};
 }
 
-/// Fills [regions, lanes], with `regions` rounded up to a multiple of `Threefry::per_draw`.
-HWY_NOINLINE void fill_noise(const Threefry generator, Index step, int regions, float* noise) {
+/// Fills [regions, lanes] for the regions from `start` on, with `regions` rounded up to a multiple of
+/// `Threefry::per_draw`.
+HWY_NOINLINE void fill_noise(const Threefry generator, Index step, int start, int regions, float* noise) {
   for (int first = 0; first < regions; first += Threefry::per_draw) {
-    const auto bits = generator.draw(first / Threefry::per_draw, static_cast<std::uint32_t>(step));
+    const auto bits = generator.draw((start + first) / Threefry::per_draw, static_cast<std::uint32_t>(step));
     for (int i = 0; i < Threefry::per_draw; ++i) store(from_bits(bits[i]), noise + (first + i) * lanes);
   }
   // A loop of its own is short enough for the processor to overlap several turns.
@@ -119,26 +121,23 @@ class Network {
   }
 
   void advance(Index step) {
-    fill_noise(noise_, step, regions_, kicks_.data());
     gather_inputs(table_, firing_at(step), mean_input_, inputs_.data());
     float* next = firing_at(step + 1);
-    advance_masses(firing_at(step), next);
+    for (int first = 0; first < regions_; first += regions_at_once) {
+      const int count = std::min(regions_at_once, regions_ - first);
+      fill_noise(noise_, step, first, count, kicks_.data());
+      advance_masses(first, count, firing_at(step) + first * lanes, next + first * lanes);
+    }
     if (table_.history > 1) std::copy_n(next, regions_ * lanes, next - table_.history * regions_ * lanes);
   }
 
-  HWY_NOINLINE void advance_masses(const float* firing, float* next_firing) {
+  HWY_NOINLINE void advance_masses(Index first, Index regions, const float* firing, float* next_firing) {
     // Stores through a float pointer could change members, which would then be read again for every region.
-    float* const states = states_.data();
-    const float* const inputs = inputs_.data();
+    float* const states = states_.data() + first * stride;
+    const float* const inputs = inputs_.data() + first * lanes;
     const float* const kicks = kicks_.data();
     const Real deviation = deviation_;
     const float step = step_;
-    const Index regions = regions_;
-    // A region fires a few turns late, so that the processor need not wait for one long chain of operations.
-    constexpr Index lag = 4;
-    const auto fire = [&](Index region) HWY_ATTR {
-      store(Mass::firing(load_state(states + region * stride)), next_firing + region * lanes);
-    };
     for (Index region = 0; region < regions; ++region) {
       float* stored = states + region * stride;
       State state = load_state(stored);
@@ -149,9 +148,10 @@ class Network {
                        .normal = load(kicks + region * lanes)},
                       step);
       for (int i = 0; i < variables; ++i) store(state[i], stored + i * lanes);
-      if (region >= lag) fire(region - lag);
     }
-    for (Index region = std::max<Index>(0, regions - lag); region < regions; ++region) fire(region);
+    // Apart, the two chains of operations are short enough for the processor to overlap several turns.
+    for (Index region = 0; region < regions; ++region)
+      store(Mass::firing(load_state(states + region * stride)), next_firing + region * lanes);
   }
 
   Threefry noise_;
@@ -163,7 +163,7 @@ class Network {
   LargeBuffer states_{regions_ * stride};
   LargeBuffer firing_{2 * lanes * table_.history * regions_};
   LargeBuffer inputs_{(regions_ + 1) * lanes};
-  LargeBuffer kicks_{(regions_ + Threefry::per_draw) * lanes};
+  LargeBuffer kicks_{regions_at_once * lanes};
 };
 
 void simulate_batch(const Connectome& connectome, std::span<const Trial> trials, const Schedule& schedule,
@@ -178,7 +178,7 @@ void simulate_batch(const Connectome& connectome, std::span<const Trial> trials,
 std::vector<float> first_lane_of_noise(std::uint64_t key, Index step, int regions) {
   const std::array<Trial, 1> trial = {{{.sources = {}, .noise_key = key}}};
   const LargeBuffer buffer((regions + Threefry::per_draw) * lanes);
-  fill_noise(generator_for(trial), step, regions, buffer.data());
+  fill_noise(generator_for(trial), step, 0, regions, buffer.data());
   const auto column = buffer.matrix(regions, lanes).col(0).eval();
   return {column.begin(), column.end()};
 }

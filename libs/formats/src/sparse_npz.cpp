@@ -1,35 +1,17 @@
 #include "candle/formats/sparse_npz.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <vector>
 
+#include "npy.hpp"
 #include "zip_member.hpp"
 
 namespace candle {
 namespace {
 
-template <class T>
-std::vector<double> numbers_in(std::string_view bytes) {
-  std::vector<T> values(bytes.size() / sizeof(T));
-  if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(T));
-  return {values.begin(), values.end()};
-}
-
-/// An .npy file is a line that describes the array, then its values.
 std::vector<double> read_array(const Path& file, const char* name) {
-  constexpr size_t preamble = 10;  // binary, so it may hold a line feed
-  const std::string bytes = read_zip_member(file, name);
-  const size_t end = bytes.find('\n', preamble);
-  if (!bytes.starts_with("\x93NUMPY") || end == std::string::npos)
-    throw InputError(file, "its {} is no NumPy array", name);
-  const auto is = [&](const char* type) { return bytes.find(type) < end; };
-  const auto values = std::string_view(bytes).substr(end + 1);
-  if (is("'<i4'")) return numbers_in<std::int32_t>(values);
-  if (is("'<i8'")) return numbers_in<std::int64_t>(values);
-  if (is("'<f4'")) return numbers_in<float>(values);
-  if (is("'<f8'")) return numbers_in<double>(values);
-  throw InputError(file, "its {} holds neither integers nor floats of 32 or 64 bits", name);
+  const Eigen::MatrixXd values = parse_npy(read_zip_member(file, name), file / name);
+  return {values.data(), values.data() + values.size()};
 }
 
 }  // namespace

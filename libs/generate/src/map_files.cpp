@@ -8,7 +8,7 @@
 #include "candle/formats/gifti.hpp"
 #include "candle/formats/volumes.hpp"
 #include "candle/geometry/icosphere.hpp"
-#include "candle/geometry/point_search.hpp"
+#include "candle/head/subject_atlas.hpp"
 
 namespace candle {
 namespace {
@@ -61,24 +61,6 @@ Vector read_hemisphere(const Path& file, Index vertices) {
     throw InputError(file, "has {} values, but a hemisphere of fsaverage has 10242, 40962 or 163842",
                      values.size());
   return values.array().isFinite().select(values, 0).head(vertices);
-}
-
-/// The region of the subject's vertex that is nearest to each of the template's, on the registration sphere.
-std::vector<int> regions_on_template(const Subject& subject, const Atlas& atlas) {
-  if (subject.is_template) return atlas.vertex_region;
-  std::vector<int> regions;
-  const int left = subject.cortex.left_vertices;
-  for (const bool is_left : {true, false}) {
-    const Path name = Path("surf") / (is_left ? "lh.sphere.reg" : "rh.sphere.reg");
-    Points sphere = read_freesurfer_surface(subject.folder / name).mesh.vertices;
-    if (std::ssize(sphere) != (is_left ? left : std::ssize(atlas.vertex_region) - left))
-      throw InputError(subject.folder / name, "has other vertices than the white surface");
-    for (Point& point : sphere) point.normalize();
-    const PointSearch search(sphere);
-    for (const Point& point : read_freesurfer_surface(template_folder() / name).mesh.vertices)
-      regions.push_back(atlas.vertex_region[(is_left ? 0 : left) + search.nearest(point.normalized())]);
-  }
-  return regions;
 }
 
 Cortex grey_matter_in_mni152() {

@@ -146,6 +146,22 @@ bool names_atlas_file(const std::string& choice) {
   return Path(choice).has_parent_path() || choice.ends_with(".annot") || choice.ends_with(".gii");
 }
 
+std::vector<int> regions_on_template(const Subject& subject, const Atlas& atlas) {
+  if (subject.is_template) return atlas.vertex_region;
+  std::vector<int> regions;
+  for (const bool left : {true, false}) {
+    const Hemisphere side(subject, left);
+    const Points sphere = registration_sphere(subject, side);
+    if (sphere.empty())
+      throw InputError(sphere_file(subject, side), "is missing, and is needed to place maps");
+    const auto own = std::span(atlas.vertex_region).subspan(side.first, side.count);
+    const auto found =
+        nearest_regions({own.begin(), own.end()}, sphere, directions_of(side.on_template(".sphere.reg")));
+    regions.insert(regions.end(), found.begin(), found.end());
+  }
+  return regions;
+}
+
 Atlas load_atlas(const Subject& subject, const std::string& choice, Names& notes) {
   std::array<Atlas, 2> halves;
   std::array<bool, 2> approximate = {false, false};

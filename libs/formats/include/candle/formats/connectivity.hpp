@@ -7,10 +7,11 @@
 
 namespace candle {
 
-/// A square matrix of weights [to, from]: weights.txt in a zip of The Virtual Brain, or a text table.
+/// A square matrix of weights [to, from]: weights.txt in a zip of The Virtual Brain, or what
+/// `read_numeric_table` reads.
 Matrix read_connectivity(const Path& file);
 
-/// In mm, from a zip; a text table has none.
+/// In mm, from a zip; a table has none.
 std::optional<Matrix> read_tract_lengths(const Path& file);
 
 }  // namespace candle

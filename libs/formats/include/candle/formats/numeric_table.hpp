@@ -9,4 +9,7 @@ namespace candle {
 /// of titles.
 Matrix read_numeric_table(const Path& file);
 
+/// Such a text table, which `file` names in errors.
+Matrix parse_numeric_table(std::string_view text, const Path& file);
+
 }  // namespace candle

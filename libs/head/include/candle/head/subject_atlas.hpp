@@ -15,6 +15,9 @@ inline constexpr const char* built_in_atlas = "candle994";
 /// built-in atlas.
 Atlas load_atlas(const Subject& subject, const std::string& choice, Names& notes);
 
+/// The region of each of the template's vertices, by the nearest of the subject's on the registration sphere.
+std::vector<int> regions_on_template(const Subject& subject, const Atlas& atlas);
+
 bool names_atlas_file(const std::string& choice);
 
 }  // namespace candle
