@@ -134,6 +134,18 @@ def test_one_rank_that_cannot_open_its_file_ends_all(tmp_path):
     assert done.stderr.count("elsewhere") == 1
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_a_failure_to_write_ends_all_ranks(tmp_path, ranks):
+    command = simgen(tmp_path, {"heads.count": 1, "sources.count": 30})
+    run(*command)
+    with h5py.File(tmp_path / "dataset.h5", "r+") as file:
+        file["simulations/seal"][-1] = 0
+    # Writing beyond 20 MB then fails as on a full disk. MPI's own files are smaller.
+    limited = ["sh", "-c", 'trap "" XFSZ; exec prlimit --fsize=20000000 "$@"', "sh"]
+    assert "is the disk full?" in run(*mpirun(ranks), *limited, *command, expect=1).stderr
+    assert not data_in(tmp_path)["complete"][0]
+
+
 def test_ranks_with_different_settings_are_refused(tmp_path):
     done = run(*mpirun(1), *simgen(tmp_path / "data"), ":", "-n", 1, *simgen(tmp_path / "data", {"seed": 2}), expect=2)
     assert "rank 1 sees other settings" in done.stderr

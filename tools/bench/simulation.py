@@ -15,6 +15,20 @@ from peers import fast_networks, tvb_network
 REGIONS, LINKS_PER_REGION, PEER_STEPS = 994, 36, 2000
 PEER_PYTHON = os.environ.get("CANDLE_PEER_PYTHON", sys.executable)  # one that has vbi, vbjax, tvbk and brainpy
 
+# Multiplications, fused or not, in a node-step: the mass, its inputs, its noise and its share of the filter.
+MULTIPLICATIONS = 62 + LINKS_PER_REGION + 10 + 15
+PEAK_PROGRAM = """
+typedef float Lanes __attribute__((vector_size(sizeof(float) * WIDTH)));
+int main(int count, char** words) {
+  Lanes sums[12], factor = (Lanes){} + 0.5f / count;
+  for (int i = 0; i < 12; ++i) sums[i] = factor * (float)i;
+  for (long turn = 0; turn < TURNS; ++turn)
+    for (int i = 0; i < 12; ++i) sums[i] = sums[i] * factor + factor;
+  for (int i = 1; i < 12; ++i) sums[0] += sums[i];
+  return sums[0][0] < 0;
+}
+"""
+
 
 def network() -> np.ndarray:
     """As large and as dense as Hagmann's connectome."""
@@ -45,6 +59,15 @@ def fast_peer_rate(name: str) -> float:
     return trials * REGIONS * PEER_STEPS / (time.perf_counter() - start)
 
 
+def peak_multiplications(folder: Path) -> float:
+    """A second, from twelve independent chains of multiply-adds on the widest vectors."""
+    width, turns = 16 if "avx512f" in Path("/proc/cpuinfo").read_text() else 8, 10**9
+    (folder / "peak.c").write_text(PEAK_PROGRAM)
+    flags = ("-O3", "-march=native", f"-DWIDTH={width}", f"-DTURNS={turns}")
+    measure("gcc", *flags, folder / "peak.c", "-o", folder / "peak")
+    return 12 * width * turns / measure(folder / "peak").wall
+
+
 def is_installed(name: str) -> bool:
     check = f"import importlib.util, sys; sys.exit(importlib.util.find_spec('{name}') is None)"
     return subprocess.run([PEER_PYTHON, "-c", check], check=False).returncode == 0
@@ -57,6 +80,8 @@ def main(folder: Path) -> None:
     timing = measure("simgen", ROOT / "configs" / "defaults.yaml", "--out", folder / "data", "--threads", 1, *overrides)
     ours = json.loads((folder / "data" / "summary.json").read_text())["node_steps"] / timing.wall
     print(f"  simgen, the whole process   {ours:.3g} node-steps/s")
+    limit = peak_multiplications(folder) / MULTIPLICATIONS
+    print(f"  the arithmetic limit        {limit:.3g} node-steps/s; simgen reaches {ours / limit:.0%}")
     for name in ("TVB", *fast_networks.PEERS):
         if name != "TVB" and not is_installed(name):
             print(f"  {name} is not installed; set CANDLE_PEER_PYTHON to a Python that has it")

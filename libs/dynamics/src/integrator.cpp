@@ -83,7 +83,7 @@ class Network {
   }
 
  private:
-  using State = typename Mass::State;
+  using State = Mass::State;
   static constexpr int variables = std::tuple_size_v<State>;
   static constexpr Index stride = (variables + 1) * lanes;  // a region's state, then its excitability
 

@@ -38,7 +38,7 @@ struct BatchView {
 /// Every slot must finish a call before any slot makes its next.
 template <class Mass>
 struct ThreadNetwork {
-  using State = typename Mass::State;
+  using State = Mass::State;
   static constexpr int variables = std::tuple_size_v<State>;
 
   CANDLE_INLINE void start(int slot) const {

@@ -72,10 +72,10 @@ TEST_CASE("the noise is normal, and independent between regions, steps and keys"
   constexpr double limit = 4.0 / size;  // four standard errors of a mean of products
   const Eigen::ArrayXXd x = noise_table(7, size, size);
   CHECK(std::abs(x.mean()) < limit);
-  CHECK(std::abs(x.square().mean() - 1) < limit * std::sqrt(2));
+  CHECK(std::abs(x.square().mean() - 1) < limit * std::numbers::sqrt2);
   CHECK(std::abs(x.cube().mean()) < limit * std::sqrt(15));
   CHECK(std::abs(x.square().square().mean() - 3) < limit * std::sqrt(96));
-  for (const Eigen::ArrayXXd& y : {x, Eigen::ArrayXXd((x.square() - 1) / std::sqrt(2))}) {
+  for (const Eigen::ArrayXXd& y : {x, Eigen::ArrayXXd((x.square() - 1) / std::numbers::sqrt2)}) {
     for (const int lag : {1, 2, 3, 4}) {
       CHECK(std::abs((y.leftCols(size - lag) * y.rightCols(size - lag)).mean()) < limit);
       CHECK(std::abs((y.topRows(size - lag) * y.bottomRows(size - lag)).mean()) < limit);

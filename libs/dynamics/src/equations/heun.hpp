@@ -11,7 +11,7 @@ struct Drive {
 /// `firing` is that of `state`, which the last step has already computed.
 template <class Mass>
 CANDLE_INLINE void heun_step(typename Mass::State& state, Real firing, const Drive& drive, float step) {
-  using State = typename Mass::State;
+  using State = Mass::State;
   const State slope = Mass::derivative(state, firing, drive.input, drive.gain);
   state[Mass::noisy_variable] = mul_add(drive.deviation, drive.normal, state[Mass::noisy_variable]);
   State guess;
