@@ -28,9 +28,13 @@ int main(int argc, char** argv) {
     if (out.empty() && !dry_run) throw po::required_option("--out");
 
     const World world;
-    Config config;
-    world.agree([&] { config = Config::load(config_file.front(), overrides); });
-    if (dry_run) print_estimate(world, config, options);
-    return !dry_run && generate(world, config, out, options) > 0 ? exit_skipped_items : exit_done;
+    // An error is reported before MPI ends. Afterwards mpirun may kill the root as soon as another rank
+    // exits.
+    return run_program("simgen", [&] {
+      Config config;
+      world.agree([&] { config = Config::load(config_file.front(), overrides); });
+      if (dry_run) print_estimate(world, config, options);
+      return !dry_run && generate(world, config, out, options) > 0 ? exit_skipped_items : exit_done;
+    });
   });
 }
