@@ -4,7 +4,7 @@
 
 int main(int argc, char** argv) {
   using namespace candle;
-  return run_program("simgen", [&] {
+  return run_program("simgen", [&]() -> int {
     set_thread_count(detect_launch().default_threads());
     Names config_file;
     Names overrides;
