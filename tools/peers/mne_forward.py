@@ -25,9 +25,10 @@ def shell_file(subject: Path, name: str) -> Path:
 
 
 def bem_solution(subject: Path) -> mne.bem.ConductorModel:
-    files = [shell_file(subject, name) for name in SHELLS]
-    is_finer = len(mne.read_surface(files[0])[0]) > 2562
-    return mne.make_bem_solution(_surfaces_to_bem(files, SHELL_IDS, (0.3, 0.006, 0.3), ico=4 if is_finer else None))
+    surfaces = [mne.read_surface(shell_file(subject, name)) for name in SHELLS]
+    shells = [{"rr": rr, "tris": tris.astype(int), "np": len(rr), "ntri": len(tris)} for rr, tris in surfaces]
+    is_finer = len(surfaces[0][0]) > 2562
+    return mne.make_bem_solution(_surfaces_to_bem(shells, SHELL_IDS, (0.3, 0.006, 0.3), ico=4 if is_finer else None))
 
 
 def electrode_info(positions: Array) -> mne.Info:

@@ -1,5 +1,6 @@
 #include "candle/core/log.hpp"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -16,6 +17,8 @@ std::mutex output_mutex;
 std::string bar_on_screen;
 
 bool on_terminal() { return isatty(STDERR_FILENO) == 1; }
+
+bool is_main_thread() { return syscall(SYS_gettid) == getpid(); }
 
 void put(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
@@ -39,9 +42,12 @@ std::string format_duration(double seconds) {
 }
 
 Progress::Progress(std::string label, std::int64_t total)
-    : label_(std::move(label)), total_(total), next_update_(on_terminal() ? 1 : 5) {}
+    : label_(std::move(label)), total_(total), next_update_(on_terminal() ? 1 : 5) {
+  if (!is_main_thread()) next_update_ = INFINITY;
+}
 
 Progress::~Progress() {
+  if (!is_main_thread()) return;
   const std::scoped_lock lock(output_mutex);
   replace_bar("");
 }

@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "bem_matrix.hpp"
+#include "candle/core/log.hpp"
 #include "candle/core/threads.hpp"
 #include "coarse_correction.hpp"
 
@@ -12,6 +13,7 @@ namespace {
 
 /// Of the residual. What is left of it is rough, and the smooth potentials of dipoles hardly see it.
 constexpr float tolerance = 1e-3F;
+constexpr size_t usual_iterations = 7;
 constexpr size_t most_iterations = 100;
 constexpr Index columns_per_solve = 64;
 constexpr Index rows_per_task = 512;
@@ -56,7 +58,7 @@ PerColumn remove_part_along(const Direction& direction, Direction& target) {
 /// Generalised conjugate residuals, on many columns at once so that each step reads the matrix once.
 /// `directions` is kept from call to call only to reuse its memory.
 Matrix solve(const ConstMatrixView& system, const CoarseCorrection& preconditioner,
-             const ConstMatrixView& right, std::vector<Direction>& directions) {
+             const ConstMatrixView& right, std::vector<Direction>& directions, Progress& progress) {
   Direction remainder{.step = Matrix::Zero(right.rows(), right.cols()), .image = right, .inverse_norm = {}};
   PerColumn left_over = column_dots(right, right);
   const PerColumn goal = tolerance * tolerance * left_over;
@@ -73,6 +75,7 @@ Matrix solve(const ConstMatrixView& system, const CoarseCorrection& precondition
       squared_norm = remove_part_along(directions[earlier], fresh);
     fresh.inverse_norm = (squared_norm > std::numeric_limits<float>::min()).select(squared_norm.inverse(), 0);
     left_over = remove_part_along(fresh, remainder);
+    if (count < usual_iterations) progress.advance();
   }
   return -remainder.step;
 }
@@ -80,18 +83,19 @@ Matrix solve(const ConstMatrixView& system, const CoarseCorrection& precondition
 }  // namespace
 
 Matrix solve_transposed(const TiledShells& shells, const Matrix& right) {
+  const Index solves = std::max<Index>(1, right.cols() / columns_per_solve);
+  Progress progress("solving for the lead field", solves * usual_iterations);
   const LargeBuffer storage = assemble_transposed(shells);
   const auto system = storage.matrix(right.rows(), right.rows());
   const CoarseCorrection preconditioner(shells, system);
   Matrix solution(right.rows(), right.cols());
   std::vector<Direction> directions;
-  for (Index first = 0; first < right.cols();) {
-    // A few columns over are cheaper in this solve than in one of their own.
-    const Index left = right.cols() - first;
-    const Index count = left < 2 * columns_per_solve ? left : columns_per_solve;
+  for (Index index = 0; index < solves; ++index) {
+    // A few columns over are cheaper in the last solve than in one of their own.
+    const Index first = index * columns_per_solve;
+    const Index count = index + 1 == solves ? right.cols() - first : columns_per_solve;
     solution.middleCols(first, count) =
-        solve(system, preconditioner, right.middleCols(first, count), directions);
-    first += count;
+        solve(system, preconditioner, right.middleCols(first, count), directions, progress);
   }
   return solution;
 }

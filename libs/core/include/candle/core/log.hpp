@@ -34,7 +34,8 @@ class Stopwatch {
 std::string format_duration(double seconds);
 
 /// Progress and time left of a long step: a bar on a terminal, occasional lines in a log. A step that ends
-/// within a second shows nothing. Any thread may advance it.
+/// within a second shows nothing. Nor does one that a worker thread starts, which is part of a larger one.
+/// Any thread may advance it.
 class Progress {
  public:
   Progress(std::string label, std::int64_t total);
