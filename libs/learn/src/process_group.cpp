@@ -9,6 +9,8 @@
 
 #include "candle/cluster/world.hpp"
 #include "candle/core/error.hpp"
+#include "candle/core/log.hpp"
+#include "candle/core/text.hpp"
 
 namespace candle {
 namespace {
@@ -81,21 +83,27 @@ void ProcessGroup::sum(const at::Tensor& values) const {
 }
 
 void ProcessGroup::agree(const std::function<void()>& step) const {
+  if (!backend_) {
+    step();
+    return;
+  }
   constexpr int bad_input = 1;
   constexpr int failed = 2;
   const at::Tensor outcomes = torch::zeros({size()}, at::kInt);
-  std::exception_ptr failure;
+  std::string failure;
   try {
     step();
   } catch (const std::exception& error) {
-    failure = std::current_exception();
+    failure = split(error.what(), "\n").front();
     outcomes[rank()] = dynamic_cast<const InputError*>(&error) != nullptr ? bad_input : failed;
   }
   sum(outcomes);
   if (!outcomes.any().item<bool>()) return;
   const auto first = outcomes.nonzero()[0].item<int>();
-  if (first == rank()) std::rethrow_exception(failure);
-  if (outcomes[first].item<int>() == bad_input) throw InputError("");
+  const bool is_bad_input = outcomes[first].item<int>() == bad_input;
+  if (first == rank()) inform("candle-train: {}", failure);
+  sum(outcomes);  // a launcher kills the rest when one exits, so none may before the message is out
+  if (is_bad_input) throw InputError("");
   throw std::runtime_error("");
 }
 

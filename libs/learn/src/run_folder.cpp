@@ -12,6 +12,8 @@ Names deciding_settings(const Config& config) {
   Names keys = {"seed",
                 "model",
                 "signal",
+                "scenarios",
+                "noise",
                 "train.batch",
                 "train.learning_rate",
                 "train.schedule",

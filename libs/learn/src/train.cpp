@@ -101,8 +101,9 @@ class Trainer {
   }
 
  private:
-  [[noreturn]] void fail(const std::string& message) const {
-    throw std::runtime_error(group_.is_root() ? message : "");
+  /// Every process must call it, and it throws on all.
+  void fail(const std::string& message) const {
+    group_.agree([&] { throw std::runtime_error(message); });
   }
 
   /// Adds this process's share of the batch to the gradients, and returns its share of the three losses.
