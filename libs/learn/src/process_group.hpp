@@ -25,8 +25,8 @@ class ProcessGroup {
 
   void sum(const at::Tensor& values) const;
 
-  /// Every process runs `step`, which must not communicate. If it throws on any, it throws on all, and only
-  /// the first that failed keeps its message.
+  /// Every process runs `step`, which must not communicate. If it throws on any, it throws on all, and the
+  /// user reads the message once.
   void agree(const std::function<void()>& step) const;
 
  private:
