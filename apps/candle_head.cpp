@@ -24,11 +24,11 @@ std::string check_picture(const Subject& subject, const Sensors& sensors) {
 Head compute_head(const HeadOptions& options, std::string* picture) {
   Subject subject = load_subject(options.subject);
   Sensors sensors = place_sensors(subject, options.sensors, subject.notes);
-  Atlas atlas = load_atlas(subject, options.atlas, subject.notes);
   auto drawing = std::async(thread_count() > 1 ? std::launch::async : std::launch::deferred, [&] {
     set_thread_count(1);
     if (picture != nullptr) *picture = check_picture(subject, sensors);
   });
+  Atlas atlas = load_atlas(subject, options.atlas, subject.notes);
   Head head = build_head(subject, std::move(atlas), sensors, options.conductivity);
   head.configuration = options.describe();
   drawing.get();

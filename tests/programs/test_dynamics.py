@@ -26,17 +26,17 @@ def crossings(potentials):
 
 def test_follows_tvb_without_noise(tmp_path):
     weights, is_source = small_network()
-    steps = 2000
+    steps = 1000
     common = {"row_sum": 0, "noise_intensity": 0, "burn_in_steps": 0, "steps_per_sample": 1, "samples": steps}
 
     ours = probe("dynamics", tmp_path, weights=weights, active=[is_source * 1], mean_input=0.11, **common)[:, :, 0].T
     alone = probe("dynamics", tmp_path, weights=0 * weights, active=[is_source * 1], mean_input=0.11, **common)
     theirs = tvb_network.simulate(weights, is_source, 0.11, 0, steps)
 
-    assert np.ptp(theirs[1000:], axis=0).max() > 10, "the network should spike"
+    assert np.ptp(theirs[300:], axis=0).max() > 10, "the network should spike"
     assert np.abs(alone[:, :, 0].T - theirs).max() > 5, "the coupling should matter"
-    # The network is chaotic: in this second TVB itself moves by 0.0007 mV if its input is rounded to a float.
-    assert np.abs(ours - theirs).max() < 0.01
+    # The network is chaotic, so after this half second rounding errors outgrow any fixed bound.
+    assert np.abs(ours - theirs).max() < 0.002  # mV
 
 
 def test_agrees_with_tvb_under_noise(tmp_path):

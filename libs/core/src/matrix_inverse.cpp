@@ -6,11 +6,17 @@
 namespace candle {
 
 void invert_in_place(Matrix& matrix) {
-  constexpr Index block = 128;
+  constexpr Index largest_direct = 32;
   const Index size = matrix.rows();
+  if (size <= largest_direct) {
+    matrix = matrix.partialPivLu().inverse().eval();
+    return;
+  }
+  const Index block = size <= 4 * largest_direct ? largest_direct : 4 * largest_direct;
   for (Index first = 0; first < size; first += block) {
     const Index count = std::min(block, size - first);
-    const Matrix pivot_inverse = matrix.block(first, first, count, count).partialPivLu().inverse();
+    Matrix pivot_inverse = matrix.block(first, first, count, count);
+    invert_in_place(pivot_inverse);
     const Matrix column = matrix.middleCols(first, count);
     matrix.middleCols(first, count).setZero();
     matrix.block(first, first, count, count).setIdentity();

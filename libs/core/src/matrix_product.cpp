@@ -74,11 +74,15 @@ void multiply_blocked(const ConstMatrixView& a, const ConstMatrixView& b, Matrix
   const auto width = [&](Index panel) { return std::min(tile_columns, b.cols() - panel * tile_columns); };
 
   const LargeBuffer packed(panels * depth * tile_columns);
-  for (Index panel = 0; panel < panels; ++panel) {
-    auto target = packed.matrix(panels * depth, tile_columns).middleRows(panel * depth, depth);
-    target.leftCols(width(panel)) = b.middleCols(panel * tile_columns, width(panel));
+  const Index depth_blocks = divide_up(depth, depth_block);
+  parallel_for(panels * depth_blocks, [&](Index task) {
+    const Index panel = task / depth_blocks;
+    const Index k = task % depth_blocks * depth_block;
+    auto target = packed.matrix(panels * depth, tile_columns)
+                      .middleRows(panel * depth + k, std::min(depth_block, depth - k));
+    target.leftCols(width(panel)) = b.block(k, panel * tile_columns, target.rows(), width(panel));
     target.middleCols(width(panel), (lanes - width(panel) % lanes) % lanes).setZero();
-  }
+  });
 
   parallel_for(divide_up(a.rows(), rows_per_task), [&](Index task) {
     const Index first = task * rows_per_task;

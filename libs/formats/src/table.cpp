@@ -55,7 +55,9 @@ std::vector<TableRow> parse_table(std::string_view text) {
   constexpr size_t sampled_lines = 50;
   auto lines = split(text, "\n");
   for (auto& line : lines)
-    if (trimmed(line).starts_with('#') || trimmed(line).starts_with("//")) line = {};
+    if ((trimmed(line).starts_with('#') && !trimmed(line).starts_with("#N/A")) ||
+        trimmed(line).starts_with("//"))
+      line = {};
   const char separator = find_separator(
       {lines.begin(), lines.begin() + static_cast<long>(std::min(lines.size(), sampled_lines))});
   std::vector<TableRow> rows;

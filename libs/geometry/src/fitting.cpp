@@ -5,6 +5,7 @@
 #include <Eigen/SVD>
 #include <cmath>
 
+#include "candle/core/threads.hpp"
 #include "candle/geometry/point_search.hpp"
 
 namespace candle {
@@ -72,14 +73,16 @@ Alignment align_clouds(const Points& from, const Points& to) {
   double misfit = 0;
   for (int round = 0; round < rigid_rounds + affine_rounds; ++round) {
     // Pairs are sought in both directions, or the moving cloud would shrink into the other.
-    Points sources = from_probes;
-    Points matches;
-    for (const Point& probe : from_probes) matches.push_back(to_targets[to_search.nearest(map * probe)]);
+    Points sources(from_probes.size() + to_probes.size());
+    Points matches(sources.size());
     const Eigen::Affine3d back = map.inverse();
-    for (const Point& probe : to_probes) {
-      sources.push_back(from_targets[from_search.nearest(back * probe)]);
-      matches.push_back(probe);
-    }
+    parallel_for(2, [&](std::ptrdiff_t direction) {
+      for (size_t i = direction == 0 ? 0 : from_probes.size();
+           const Point& probe : direction == 0 ? from_probes : to_probes) {
+        sources[i] = direction == 0 ? probe : from_targets[from_search.nearest(back * probe)];
+        matches[i++] = direction == 0 ? to_targets[to_search.nearest(map * probe)] : probe;
+      }
+    });
     map = round < rigid_rounds ? fit_similarity(sources, matches) : fit_affine(sources, matches);
     misfit = rms_distance(transformed(sources, map), matches);
   }

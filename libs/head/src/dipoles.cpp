@@ -37,8 +37,12 @@ std::vector<double> keep_inside(Source& source, const SurfaceSearch& inner_skull
 
 std::vector<Source> cortical_sources(const Mesh& cortex, const Atlas& atlas, const Regions& regions,
                                      const Mesh& inner_skull, Names& notes) {
-  const Points normals = vertex_normals(cortex);
-  const std::vector<double> areas = vertex_areas(cortex);
+  Points normals;
+  std::vector<double> areas;
+  parallel_for(2, [&](Index task) {
+    if (task == 0) normals = vertex_normals(cortex);
+    if (task == 1) areas = vertex_areas(cortex);
+  });
   std::vector<Source> sources(atlas.names.size());
   for (size_t vertex = 0; vertex < areas.size(); ++vertex)
     if (const int region = atlas.vertex_region[vertex]; region != no_region && areas[vertex] > 0)
