@@ -21,7 +21,7 @@ constexpr Index tile_rows = 6;
 constexpr Index tile_vectors = HWY_REGISTERS >= 32 ? 4 : 2;
 constexpr Index tile_columns = tile_vectors * lanes;
 constexpr Index depth_block = 1024;  // one packed panel of b then stays in the second-level cache
-constexpr Index rows_per_task = 16 * tile_rows;
+constexpr Index rows_per_task = 8 * tile_rows;
 
 /// Up to `tile_rows` rows of a, a packed panel of b, and the tile of c that they add to.
 struct Tile {

@@ -148,6 +148,12 @@ LargeBuffer assemble_transposed(const TiledShells& shells) {
   }
   const Index size = unknown_offsets(shells).back();
   LargeBuffer matrix(size * size);
+  // Every task writes to every page. Met there first, a page would be cleared by each thread at once.
+  constexpr Index rows_per_touch = 512;
+  parallel_for(divide_up(size, rows_per_touch), [&](Index task) {
+    const Index first = task * rows_per_touch;
+    matrix.matrix(size, size).col(0).segment(first, std::min(rows_per_touch, size - first)).setZero();
+  });
   parallel_for(std::ssize(tasks), [&](Index task) {
     const auto [shell, first] = tasks[task];
     HWY_DYNAMIC_DISPATCH(assemble_columns)(shells, elements, shell, first,
