@@ -1,4 +1,5 @@
 import zlib
+from pathlib import Path
 
 import mne
 import nibabel
@@ -200,6 +201,13 @@ def test_other_programs_heads_resemble_the_template(tmp_path, real_data, clean, 
     head, _ = build(tmp_path, "--subject", real_data / "heads" / name)
     fields = [each["leadfield"] - each["leadfield"].mean(0) for each in (head, clean)]
     assert np.corrcoef(fields[0].ravel(), fields[1].ravel())[0, 1] > 0.6
+
+
+def test_the_folds_of_mnes_own_fsaverage_skull_are_smoothed(tmp_path):
+    subject = copy_template(tmp_path / "subject")
+    folded = Path(mne.__file__).parent / "data" / "fsaverage" / "fsaverage-inner_skull-bem.fif"
+    shells = ",".join(map(str, [folded, subject / "bem" / "outer_skull.surf", subject / "bem" / "outer_skin.surf"]))
+    assert "smooth out folds" in run("candle-head", "--shells", shells, "--out", tmp_path / "head.h5").stderr
 
 
 def test_a_subject_without_shells_gets_them_from_its_t1(tmp_path, real_data):

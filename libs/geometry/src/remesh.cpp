@@ -53,11 +53,16 @@ void smooth(Mesh& mesh, int rounds) {
 }
 
 bool smooth_folds(Mesh& mesh) {
-  constexpr int most_rounds = 50;
+  constexpr int most_rounds = 200;
+  constexpr int rounds_per_ring = 10;
   std::set<int> folded = folded_vertices(mesh);
   if (folded.empty()) return true;
   const Neighbours neighbours = vertex_neighbours(mesh);
   for (int round = 0; round < most_rounds && !folded.empty(); ++round) {
+    // A fold that stays is held by the vertices around it, so ever more of them give way too.
+    for (int ring = 0; ring < round / rounds_per_ring; ++ring)
+      for (const int vertex : std::set(folded))
+        folded.insert(neighbours[vertex].begin(), neighbours[vertex].end());
     for (const int vertex : folded)
       mesh.vertices[vertex] = (mesh.vertices[vertex] + mean_of(mesh.vertices, neighbours[vertex])) / 2;
     folded = folded_vertices(mesh);
