@@ -215,4 +215,6 @@ def test_a_subject_without_shells_gets_them_from_its_t1(tmp_path, real_data):
     (tmp_path / "subject").mkdir()
     for part in ("surf", "mri"):
         (tmp_path / "subject" / part).symlink_to(real / part)
-    assert_like(build(tmp_path, "--subject", tmp_path / "subject")[0], build(tmp_path, "--subject", real)[0], 0.15)
+    ours, watershed = (build(tmp_path, "--subject", folder)[0]["leadfield"] for folder in (tmp_path / "subject", real))
+    # Only the shapes compare: a watershed's scalp is 3 mm thick everywhere, so it shunts less current.
+    assert np.median(compare(ours, watershed)[0]) < 0.15

@@ -66,8 +66,8 @@ def test_a_numbered_cap_without_fiducials_is_recognised(tmp_path):
 def test_eeglabs_files_have_fpz_in_front_and_c3_on_the_left(tmp_path, real_data, cap):
     for name in ("Standard-10-20-Cap81.ced", "Standard-10-20-Cap81.locs"):
         head, _ = build(tmp_path, "--electrodes", real_data / "recordings" / "formats" / "electrodes" / name)
-        placed = dict(zip(head["channels"], head["sensors/position"], strict=True))
-        assert all(np.linalg.norm(placed[site.encode()] - cap[site]) < 0.015 for site in ("Fpz", "C3"))
+        placed = dict(zip(map(bytes.lower, head["channels"]), head["sensors/position"], strict=True))
+        assert all(np.linalg.norm(placed[site.lower().encode()] - cap[site]) < 0.015 for site in ("Fpz", "C3"))
 
 
 def test_a_trans_file_and_identity_are_honoured(tmp_path, subject, cap):
