@@ -1,4 +1,4 @@
 candle_library(
   dataset
   SOURCES export.cpp layout.cpp reader.cpp sampler.cpp sensor_noise.cpp splits.cpp writer.cpp
-  PUBLIC candle::cluster candle::dynamics candle::formats)
+  PUBLIC candle::cluster candle::dynamics candle::head)

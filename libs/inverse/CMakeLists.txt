@@ -1,4 +1,4 @@
 candle_library(
   inverse
-  SOURCES row_space.cpp sloreta.cpp solver.cpp
-  PUBLIC candle::core)
+  SOURCES row_space.cpp sloreta.cpp solver.cpp whitening.cpp
+  PUBLIC candle::head)

@@ -44,6 +44,14 @@ ConstMatrixView recorded_noise_of(const Catalogue& catalogue, Split split) {
   return catalogue.recorded_noise.middleCols(edge(index), edge(index + 1) - edge(index));
 }
 
+Window with_eeg(Window window) {
+  window.eeg = multiply(window.gain, window.activity);
+  if (const double level = window.sensor_noise.norm(); level > 0)
+    window.eeg += static_cast<float>(window.eeg.norm() / (std::pow(10, window.snr_db / 20) * level)) *
+                  window.sensor_noise;
+  return window;
+}
+
 }  // namespace
 
 WindowOptions WindowOptions::from(const Config& config, double rate, std::uint64_t seed) {
@@ -118,7 +126,14 @@ Window WindowSampler::compose(int head, int simulation, Scenario scenario, Rando
   window.simulation = simulation;
   window.scenario = scenario;
   window.gain = average_referenced(record.gain());
-  window.position = std::move(record.position);
+  window.problem = {.gain = window.gain,
+                    .position = record.position,
+                    .area = record.area,
+                    .neighbours = catalogue.neighbours,
+                    .regions = catalogue.regions,
+                    .channels = catalogue.channels,
+                    .sensors = record.electrodes,
+                    .rate = options_.rate};
   window.sources = catalogue.patterns[catalogue.simulations[simulation].pattern].regions;
   window.activity = cut_window(catalogue, options_, catalogue.samples, random, [&](Index first, Index count) {
     const SimulationRecord stored = dataset_.simulation(simulation, first, count);
@@ -130,7 +145,7 @@ Window WindowSampler::compose(int head, int simulation, Scenario scenario, Rando
     preprocessing.output_rate = options_.rate;
     Matrix added =
         Matrix::Zero(window.activity.rows(), std::lround(options_.seconds * preprocessing.rate) + 1);
-    window.sources = options_.scenarios.add_sources(scenario, catalogue.neighbours, window.position,
+    window.sources = options_.scenarios.add_sources(scenario, catalogue.neighbours, record.position,
                                                     preprocessing.rate, random, added);
     if (!window.sources.empty()) {
       const Matrix filtered =
@@ -139,17 +154,15 @@ Window WindowSampler::compose(int head, int simulation, Scenario scenario, Rando
           centred(filtered.leftCols(window.activity.cols()));
     }
   }
-  window.eeg = multiply(window.gain, window.activity);
-
   window.snr_db = random.uniform(options_.snr_db.low, options_.snr_db.high);
   window.noise = options_.noise.mixture.draw<NoiseKind>(random);
-  const Matrix noise = draw_noise(window.noise, record.electrodes, window.eeg.cols(), random);
-  if (const double level = noise.norm(); level > 0)
-    window.eeg += static_cast<float>(window.eeg.norm() / (std::pow(10, window.snr_db / 20) * level)) * noise;
+  window.sensor_noise = draw_noise(window.noise, record.electrodes, window.activity.cols(), random);
   return window;
 }
 
-Window WindowSampler::draw(std::int64_t index) const {
+Window WindowSampler::draw(std::int64_t index) const { return with_eeg(draw_factors(index)); }
+
+Window WindowSampler::draw_factors(std::int64_t index) const {
   Random random(options_.seed, Purpose::window, {static_cast<int>(split_), index});
   const int head = heads_[random.below(std::ssize(heads_))];
   const auto scenario = options_.scenarios.mixture.draw<Scenario>(random);
@@ -160,7 +173,7 @@ Window WindowSampler::draw(std::int64_t index) const {
 
 Window WindowSampler::draw(std::int64_t index, int head, int simulation) const {
   Random random(options_.seed, Purpose::window, {index, head, simulation});
-  return compose(head, simulation, Scenario::network, random);
+  return with_eeg(compose(head, simulation, Scenario::network, random));
 }
 
 }  // namespace candle

@@ -20,7 +20,7 @@ Score score(const SolverFactory& prepare, const WindowSampler& sampler, int wind
     const Window window = sampler.draw(index);
     const Estimate estimate = prepare(window.gain)->apply(window.eeg);
     rows[index][0] = dice(estimate.active, window.sources);
-    rows[index][1] = hausdorff_95(estimate.active, window.sources, window.position) / millimetre;
+    rows[index][1] = hausdorff_95(estimate.active, window.sources, window.problem.position) / millimetre;
     if (progress) progress->advance(group.size());
   }
   group.sum(scores);

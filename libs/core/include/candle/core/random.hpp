@@ -21,7 +21,9 @@ enum class Purpose : std::uint8_t {
   window,
   sensor_noise,
   test,
-  map_clusters
+  map_clusters,
+  window_conditions,
+  dropout
 };
 
 /// SplitMix64 addressed by identity: what is drawn depends on the seed, the purpose and the indices, never

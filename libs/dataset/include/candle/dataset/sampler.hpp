@@ -6,6 +6,7 @@
 #include "candle/dataset/reader.hpp"
 #include "candle/dataset/sensor_noise.hpp"
 #include "candle/dynamics/scenarios.hpp"
+#include "candle/head/problem.hpp"
 
 namespace candle {
 
@@ -13,10 +14,11 @@ namespace candle {
 struct Window {
   int head = 0;
   int simulation = 0;
-  Matrix gain;      ///< [channels, regions], average-referenced
-  Points position;  ///< of the regions in this head
-  Matrix activity;  ///< [regions, samples], zero mean over time
-  Matrix eeg;       ///< [channels, samples]: `gain` times `activity`, plus sensor noise
+  Problem problem;      ///< what a method is told
+  Matrix gain;          ///< [channels, regions], average-referenced: the true one
+  Matrix activity;      ///< [regions, samples], zero mean over time
+  Matrix eeg;           ///< [channels, samples]: `gain` times `activity`, plus sensor noise
+  Matrix sensor_noise;  ///< [channels, samples], at any scale
   std::vector<int> sources;
   Scenario scenario = Scenario::network;
   NoiseKind noise = NoiseKind::white;
@@ -46,6 +48,9 @@ class WindowSampler {
   [[nodiscard]] bool empty() const { return heads_.empty(); }
   [[nodiscard]] size_t head_count() const { return heads_.size(); }
   [[nodiscard]] Window draw(std::int64_t index) const;
+
+  /// The same window without its `eeg`, for a trainer that forms it on its own device.
+  [[nodiscard]] Window draw_factors(std::int64_t index) const;
 
   /// A window of a chosen head and simulation, of whichever split, with no scenario added.
   [[nodiscard]] Window draw(std::int64_t index, int head, int simulation) const;
