@@ -1,4 +1,5 @@
 candle_library(
   inverse
-  SOURCES row_space.cpp sloreta.cpp solver.cpp whitening.cpp
+  SOURCES champagne.cpp fast_ires.cpp gbf.cpp methods.cpp minimum_norm.cpp row_space.cpp scanning.cpp sloreta.cpp
+          solver.cpp white_model.cpp whitening.cpp
   PUBLIC candle::head)

@@ -1,6 +1,7 @@
 #include "candle/inverse/whitening.hpp"
 
 #include <Eigen/Eigenvalues>
+#include <algorithm>
 
 namespace candle {
 namespace {
@@ -30,8 +31,17 @@ Eigen::MatrixXd noise_whitener(const Problem& problem) {
   const Eigen::MatrixXd gain = scale.asDiagonal() * problem.gain.cast<double>();
   // Single precision leaves about 1e-14 of the power in a direction that has been removed.
   const Eigen::MatrixXd basis = principal_rows(gain * gain.transpose(), 1e-12, 0) * scale.asDiagonal();
+  if (basis.rows() == 0) throw InputError("the lead field is zero at every channel that is used");
   if (!problem.noise_covariance) return basis;
-  return principal_rows(basis * *problem.noise_covariance * basis.transpose(), 1e-10, -0.5) * basis;
+  // As in MNE-Python, noise at the coils is taken to be independent of that at the electrodes.
+  Eigen::MatrixXd covariance = *problem.noise_covariance;
+  const Index electrodes = std::ranges::count(problem.types, "eeg");
+  const Index coils = std::ssize(problem.types) - electrodes;
+  covariance.topRightCorner(coils, electrodes).setZero();
+  covariance.bottomLeftCorner(electrodes, coils).setZero();
+  if (!covariance.allFinite() || covariance.trace() <= 0)
+    throw InputError("the noise covariance is zero or not finite");
+  return principal_rows(basis * covariance * basis.transpose(), 1e-10, -0.5) * basis;
 }
 
 }  // namespace candle
