@@ -76,14 +76,20 @@ split:
   held_out_patterns: 0  # share of the patterns whose runs are all kept for the test
 
 model:
+  architecture: paper  # or deepsif, convdip
   rate: 500  # Hz at which the network sees a window
   blocks: 2  # in the denoiser, and in the null-space estimator
   width: 480
   heads: 4  # of Kimi Delta Attention
   head_size: 128
   attention_size: 128  # of the gated attention unit's queries and keys
+  denoiser: true  # this and the next three switch off parts of the paper's model, for its ablations
+  null_space_estimator: true
+  denoising_loss: true
+  null_space_loss: true
 
 train:
+  start_from: ""  # a model or a run's folder whose weights are fine-tuned; relative to the current folder
   steps: 2800
   batch: 64  # windows a step, over all processes
   micro_batch: 8  # windows that one process holds at once; it changes memory and speed, not the result

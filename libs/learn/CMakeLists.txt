@@ -1,7 +1,7 @@
 candle_library(
   learn
-  SOURCES batch.cpp checkpoint.cpp kda.cpp layers.cpp metrics_log.cpp model_solver.cpp optimiser.cpp paper_model.cpp
-          process_group.cpp run_folder.cpp safetensors.cpp scoring.cpp train.cpp
+  SOURCES checkpoint.cpp fixed_cap.cpp kda.cpp layers.cpp metrics_log.cpp network.cpp optimiser.cpp paper_model.cpp
+          process_group.cpp run_folder.cpp safetensors.cpp scoring.cpp train.cpp trained_model.cpp training_data.cpp
   PUBLIC candle::dataset candle::head candle::inverse
   PRIVATE candle::metrics nlohmann_json::nlohmann_json torch)
 

@@ -1,9 +1,17 @@
 #include "candle/dataset/reader.hpp"
 
+#include <mutex>
+
 #include "candle/core/files.hpp"
 #include "storage.hpp"
 
 namespace candle {
+namespace {
+
+/// An HDF5 that is built for MPI is seldom built for threads too.
+std::mutex library_mutex;
+
+}  // namespace
 
 DatasetReader::DatasetReader(const Path& folder)
     : path_(folder.extension() == ".h5" ? folder : dataset_file(folder)) {
@@ -15,6 +23,7 @@ DatasetReader::DatasetReader(const Path& folder)
 
 template <class T>
 void DatasetReader::read_row(const char* name, int row, T* values, Index count) const {
+  const std::scoped_lock lock(library_mutex);
   const auto selection = row_of(*file_, name, row);
   if (std::cmp_not_equal(selection.getMemSpace().getElementCount(), count))
     throw InputError(path_, "is damaged: {} has the wrong shape", name);
@@ -32,6 +41,7 @@ bool DatasetReader::is_complete() const { return seal("complete", 0) == 1; }
 bool DatasetReader::is_skipped(int head) const { return seal("heads/skipped", head) == 1; }
 
 std::string DatasetReader::identity() const {
+  const std::scoped_lock lock(library_mutex);
   std::uint32_t sum = 0;
   for (const char* name : {"heads/seal", "heads/split", "simulations/seal", "simulations/split"}) {
     const auto values = hdf5::read<std::vector<std::uint64_t>>(*file_, name);
@@ -53,6 +63,7 @@ HeadRecord DatasetReader::head(int index) const {
   read_row("heads/area", index, record.area.data(), regions);
   read_row("heads/position", index, record.position.front().data(), 3 * regions);
   read_row("heads/electrodes", index, record.electrodes.front().data(), 3 * channels);
+  const std::scoped_lock lock(library_mutex);
   const auto note = row_of(*file_, "heads/note", index);
   if (note.getDataType().getSize() == note_bytes) note.read_raw(record.note.data(), note.getDataType());
   record.note = std::string(trimmed(record.note));
@@ -64,11 +75,12 @@ SimulationRecord DatasetReader::simulation(int index, Index first, Index count) 
   SimulationRecord record;
   record.values.resize(count, static_cast<Index>(regions));
   record.scale.resize(record.values.cols());
+  read_row("simulations/scale", index, record.scale.data(), record.scale.size());
+  const std::scoped_lock lock(library_mutex);
   file_->getDataSet("simulations/activity")
       .select({static_cast<size_t>(index), static_cast<size_t>(first), 0},
               {1, static_cast<size_t>(count), regions})
       .read_raw(record.values.data());
-  read_row("simulations/scale", index, record.scale.data(), record.scale.size());
   return record;
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/ranges.h>
 #include <torch/utils.h>
 
+#include "candle/learn/trained_model.hpp"
+
 namespace candle {
 namespace {
 
@@ -26,58 +28,81 @@ std::string as_lines(const Names& names) {
   return fmt::format("{}", fmt::join(lines, "\n"));
 }
 
+std::string field(const TensorFile& contents, const std::string& key, const Path& file) {
+  if (!contents.metadata.contains(key))
+    throw InputError(file, "is not a model from candle-train: it has no {}", key);
+  return contents.metadata.at(key);
+}
+
 }  // namespace
 
-Checkpoint::Checkpoint(Config settings, Sensors cap, Names region_names, Points region_positions)
-    : config(std::move(settings)),
-      sensors(std::move(cap)),
-      regions(std::move(region_names)),
-      positions(std::move(region_positions)) {
+Checkpoint::Checkpoint(Config settings, Layout training_layout)
+    : config(std::move(settings)), layout(std::move(training_layout)) {
   torch::manual_seed(config.seed());
-  model = std::make_shared<PaperModel>(sensors.names.size(), regions.size(), ModelShape(config));
+  network = make_network(config, layout);
 }
 
 TensorFile Checkpoint::pack() const {
-  TensorFile contents{.tensors = {{"electrode_positions", from_points(sensors.positions)},
-                                  {"region_positions", from_points(positions)}},
+  TensorFile contents{.tensors = {{"electrode_positions", from_points(layout.electrodes)},
+                                  {"region_positions", from_points(layout.positions)}},
                       .metadata = {{"format", format_name},
                                    {"format_version", std::to_string(format_version)},
-                                   {"architecture", "paper"},
+                                   {"architecture", config.text("model.architecture")},
                                    {"configuration", config.yaml()},
-                                   {"channels", as_lines(sensors.names)},
-                                   {"regions", as_lines(regions)}}};
-  for (const auto& parameter : model->named_parameters())
+                                   {"channels", as_lines(layout.channels)},
+                                   {"regions", as_lines(layout.regions)}}};
+  for (const auto& parameter : network->named_parameters())
     contents.tensors[parameter.key()] = parameter.value();
   return contents;
 }
 
+Config Checkpoint::stored_config(const TensorFile& contents, const Path& file) {
+  if (field(contents, "format", file) != format_name)
+    throw InputError(file, "is not a model from candle-train");
+  const std::string architecture = field(contents, "architecture", file);
+  if (parse_number(field(contents, "format_version", file)).value_or(format_version + 1) > format_version ||
+      std::ranges::count(architectures(), architecture) == 0)
+    throw InputError(file, "was made by a newer version of this program; upgrade it");
+  Config stored = Config::from_yaml(field(contents, "configuration", file), file);
+  stored.set("model.architecture=" + architecture);  // the first models had no such setting
+  return stored;
+}
+
 Checkpoint Checkpoint::unpack(const TensorFile& contents, const Path& file) {
-  const auto field = [&](const std::string& key) -> const std::string& {
-    if (!contents.metadata.contains(key))
-      throw InputError(file, "is not a model from candle-train: it has no {}", key);
-    return contents.metadata.at(key);
-  };
+  Config stored = stored_config(contents, file);
   const auto lines = [&](const std::string& key) {
-    const auto parts = split(field(key), "\n");
+    const std::string text = field(contents, key, file);
+    const auto parts = split(text, "\n");
     return Names(parts.begin(), parts.end());
   };
-  if (field("format") != format_name) throw InputError(file, "is not a model from candle-train");
-  if (parse_number(field("format_version")).value_or(format_version + 1) > format_version ||
-      field("architecture") != "paper")
-    throw InputError(file, "was made by a newer version of this program; upgrade it");
   const Names channels = lines("channels");
   const Names regions = lines("regions");
-  Checkpoint checkpoint(
-      Config::from_yaml(field("configuration"), file),
-      {.names = channels, .positions = read_points(contents, "electrode_positions", channels.size(), file)},
-      regions, read_points(contents, "region_positions", regions.size(), file));
+  Checkpoint checkpoint(std::move(stored),
+                        {.channels = channels,
+                         .electrodes = read_points(contents, "electrode_positions", channels.size(), file),
+                         .regions = regions,
+                         .positions = read_points(contents, "region_positions", regions.size(), file)});
   checkpoint.load_weights(contents, file);
   return checkpoint;
 }
 
+void Checkpoint::start_from(const Path& model) const {
+  const Path file = std::filesystem::is_directory(model) ? model_file(model) : model;
+  const TensorFile contents = TensorFile::read(file);
+  const Checkpoint start = unpack(contents, file);
+  if (const auto key = start.config.first_difference(config, {"model.architecture"}))
+    config.reject(*key, fmt::format("{} is a model of the kind {}", file.string(), start.config.text(*key)));
+  if (network->is_tied_to_layout() &&
+      (start.layout.channels != layout.channels || start.layout.regions != layout.regions))
+    throw InputError(file, "was trained on another cap or atlas than the data set's");
+  if (start.network->parameters().size() != network->parameters().size())
+    throw InputError(file, "has other layers than the model settings ask for");
+  load_weights(contents, file);
+}
+
 void Checkpoint::load_weights(const TensorFile& contents, const Path& file) const {
   const at::NoGradGuard no_gradients;
-  for (const auto& parameter : model->named_parameters())
+  for (const auto& parameter : network->named_parameters())
     parameter.value().copy_(contents.tensor(parameter.key(), parameter.value().sizes(), file));
 }
 

@@ -35,14 +35,6 @@ ModelShape::ModelShape(const Config& config)
       head_size(config.integer("model.head_size", {.low = 2, .high = 256})),
       attention_size(config.integer("model.attention_size", {.low = 2, .high = 1024})) {}
 
-at::Tensor Layer::add_weights(const char* name, std::int64_t outputs, std::int64_t inputs, double deviation) {
-  return register_parameter(name, deviation * torch::randn({outputs, inputs}));
-}
-
-at::Tensor Layer::add_constants(const char* name, std::int64_t count, double value) {
-  return register_parameter(name, torch::full({count}, value));
-}
-
 KdaLayer::KdaLayer(const ModelShape& shape) : heads_(shape.heads) {
   const std::int64_t inner = shape.heads * shape.head_size;
   qkv_ = add_weights("qkv", 3 * inner, shape.width);

@@ -1,11 +1,6 @@
 #pragma once
 
-#include <torch/nn/module.h>
-
-#include <memory>
-#include <vector>
-
-#include "candle/core/config.hpp"
+#include "network.hpp"
 
 // Every layer maps [windows, time, features] to the same.
 
@@ -20,14 +15,6 @@ struct ModelShape {
   std::int64_t heads;
   std::int64_t head_size;
   std::int64_t attention_size;
-};
-
-/// Parameters of fewer than two dimensions, and only they, are exempt from weight decay.
-class Layer : public torch::nn::Module {
- protected:
-  at::Tensor add_weights(const char* name, std::int64_t outputs, std::int64_t inputs,
-                         double deviation = 0.02);
-  at::Tensor add_constants(const char* name, std::int64_t count, double value);
 };
 
 /// Kimi Delta Attention with the bounded gate.

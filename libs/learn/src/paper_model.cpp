@@ -1,41 +1,102 @@
 #include "paper_model.hpp"
 
-#include "candle/signal/preprocessing.hpp"
+#include "candle/core/files.hpp"
+#include "candle/inverse/row_space.hpp"
 
 namespace candle {
 
-PaperModel::PaperModel(std::int64_t channels, std::int64_t regions, const ModelShape& shape)
-    : denoiser_(register_module("denoiser", std::make_shared<Backbone>(channels, shape))),
-      null_space_estimator_(
-          register_module("null_space_estimator", std::make_shared<Backbone>(regions, shape))) {}
-
-PaperModel::Output PaperModel::forward(const at::Tensor& eeg, const Physics& physics) const {
-  const at::Tensor denoised = physics.reachable_part(denoiser_->forward(eeg));
-  const at::Tensor visible_part = physics.to_sources(denoised);
-  const at::Tensor null_part = physics.null_part(null_space_estimator_->forward(visible_part));
-  return {.denoised = denoised, .null_part = null_part, .activity = visible_part + null_part};
+PaperModel::Decomposition::Decomposition(const Matrix& gain) {
+  const RowSpace space(gain);
+  const Matrix left = space.left.cast<float>();
+  scale = space.scale;
+  whitener = space.whitener();
+  range_projector = multiply(left, left.transpose());
 }
+
+PaperModel::PaperModel(const Config& config, const Layout& layout)
+    : FixedCapNetwork(layout, "CANDLE", "A m / m^2"),
+      denoising_loss_(config.flag("model.denoiser") && config.flag("model.denoising_loss")),
+      null_space_loss_(config.flag("model.null_space_estimator") && config.flag("model.null_space_loss")) {
+  const ModelShape shape(config);
+  if (config.flag("model.denoiser"))
+    denoiser_ = register_module("denoiser", std::make_shared<Backbone>(channels(), shape));
+  if (config.flag("model.null_space_estimator"))
+    null_space_estimator_ =
+        register_module("null_space_estimator", std::make_shared<Backbone>(regions(), shape));
+  if (!denoiser_ && !null_space_estimator_)
+    config.reject("model.denoiser", "without the null-space estimator too there is nothing to train");
+}
+
+const PaperModel::Decomposition& PaperModel::decomposition_of(const Window& window) const {
+  const Matrix& gain = window.problem.gain;
+  const std::pair key(window.head, checksum(std::as_bytes(std::span(gain.data(), gain.size()))));
+  std::unique_lock lock(mutex_);
+  if (const auto found = decompositions_.find(key); found != decompositions_.end()) return found->second;
+  lock.unlock();
+  Decomposition fresh(gain);
+  lock.lock();
+  return decompositions_.try_emplace(key, std::move(fresh)).first->second;
+}
+
+Batch PaperModel::collate(std::span<const Window> windows, std::int64_t first) const {
+  Batch batch = FixedCapNetwork::collate(windows, first);
+  const std::int64_t count = std::ssize(windows);
+  for (const std::int64_t columns : {regions(), channels(), channels()})
+    batch.push_back(torch::empty({count, channels(), columns}));
+  batch.push_back(torch::empty({count, 1, 1}));
+  for (Index index = 0; index < count; ++index) {
+    const Decomposition& parts = decomposition_of(windows[index]);
+    matrix_at(batch[factor_count], index) = windows[index].problem.gain / parts.scale;
+    matrix_at(batch[factor_count + 1], index) = parts.whitener;
+    matrix_at(batch[factor_count + 2], index) = parts.range_projector;
+    matrix_at(batch[factor_count + 3], index)(0, 0) = parts.scale;
+  }
+  return batch;
+}
+
+PaperModel::Output PaperModel::forward(const at::Tensor& eeg, const at::Tensor& whitener,
+                                       const at::Tensor& range_projector, const at::Tensor& row_basis) const {
+  Output output;
+  output.denoised = (denoiser_ ? denoiser_->forward(eeg) : eeg).bmm(range_projector);
+  output.coordinates = output.denoised.bmm(whitener.mT());
+  if (null_space_estimator_)
+    output.unprojected = null_space_estimator_->forward(output.coordinates.bmm(row_basis));
+  return output;
+}
+
+Names PaperModel::loss_names() const { return {"source_loss", "denoising_loss", "null_space_loss"}; }
 
 at::Tensor PaperModel::losses(const Batch& batch) const {
-  const Output output = forward(batch.eeg, batch.physics);
-  return at::stack({at::mse_loss(output.activity, batch.activity),
-                    at::mse_loss(output.denoised, batch.physics.to_sensors(batch.activity)),
-                    at::mse_loss(output.null_part, batch.physics.null_part(batch.activity))});
+  const FormedWindows windows = form(batch);
+  const at::Tensor& whitener = batch[factor_count + 1];
+  const at::Tensor row_basis = whitener.bmm(batch[factor_count]);
+  const at::Tensor activity = windows.activity * (windows.scale * batch[factor_count + 3]);
+  const Output output = forward(windows.eeg, whitener, batch[factor_count + 2], row_basis);
+
+  // The error's parts within and across the span of V are orthogonal, so the estimate need not be formed.
+  const auto energy = [&](const at::Tensor& values) { return values.square().sum() / activity.numel(); };
+  const at::Tensor visible = energy(output.coordinates - activity.bmm(row_basis.mT()));
+  const at::Tensor error = null_space_estimator_ ? output.unprojected - activity : activity;
+  const at::Tensor hidden = energy(error) - energy(error.bmm(row_basis.mT()));
+  const at::Tensor zero = at::zeros_like(hidden);
+  return at::stack({visible + hidden, denoising_loss_ ? at::mse_loss(output.denoised, windows.clean) : zero,
+                    null_space_loss_ ? hidden : zero});
 }
 
-PaperSolver::PaperSolver(std::shared_ptr<const PaperModel> model, const Matrix& gain, const Matrix& to_model)
-    : model_(std::move(model)), to_model_(average_referenced(to_model)) {
-  const Matrix model_gain = multiply(to_model_, gain);
-  const RowSpace space(model_gain);
-  gain_scale_ = space.scale;
-  physics_ = Physics::of(model_gain, space);
-}
-
-Estimate PaperSolver::apply(const Matrix& eeg) const {
-  const at::NoGradGuard no_gradients;
-  const StandardisedEeg input(multiply(to_model_, eeg));
-  return pool_over_time(
-      to_matrix(model_->forward(input.values, physics_).activity[0].t() * (input.deviation / gain_scale_)));
+PaperModel::Inverse PaperModel::inverse_for(const Matrix& gain) const {
+  const Decomposition parts(gain);
+  const auto as_batch = [&](const Matrix& matrix) { return to_tensor(matrix).unsqueeze(0).to(device()); };
+  return [this, scale = parts.scale, whitener = as_batch(parts.whitener),
+          range_projector = as_batch(parts.range_projector),
+          row_basis = as_batch(multiply(parts.whitener, gain / parts.scale))](const Matrix& eeg) {
+    double deviation = 0;
+    const Output output = forward(standardised(eeg, deviation), whitener, range_projector, row_basis);
+    const at::Tensor& free = output.unprojected;
+    const at::Tensor activity = free.defined()
+                                    ? free + (output.coordinates - free.bmm(row_basis.mT())).bmm(row_basis)
+                                    : output.coordinates.bmm(row_basis);
+    return pool_over_time(to_matrix(activity[0].t() * (deviation / scale)));
+  };
 }
 
 }  // namespace candle

@@ -1,48 +1,52 @@
 #pragma once
 
-#include "batch.hpp"
-#include "candle/inverse/solver.hpp"
+#include <map>
+#include <mutex>
+
+#include "fixed_cap.hpp"
 #include "layers.hpp"
 
 namespace candle {
 
 /// Y = L+ f(X) + P g(L+ f(X)): a denoiser f, the pseudoinverse, and an estimator g of what the sensors cannot
-/// see.
-class PaperModel : public Layer {
+/// see. With L = U S V' at rows of unit RMS norm, L+ is V S^-1 U' and P is I - V V'.
+class PaperModel final : public FixedCapNetwork {
  public:
-  struct Output {
-    at::Tensor denoised;
-    at::Tensor null_part;
-    at::Tensor activity;
-  };
+  PaperModel(const Config& config, const Layout& layout);
 
-  PaperModel(std::int64_t channels, std::int64_t regions, const ModelShape& shape);
-
-  [[nodiscard]] Output forward(const at::Tensor& eeg, const Physics& physics) const;
+  [[nodiscard]] Batch collate(std::span<const Window> windows, std::int64_t first) const override;
+  [[nodiscard]] Names loss_names() const override;
 
   /// The mean squared errors of the activity, of the denoised EEG and of the null-space part.
-  [[nodiscard]] at::Tensor losses(const Batch& batch) const;
+  [[nodiscard]] at::Tensor losses(const Batch& batch) const override;
 
  private:
+  /// Of one gain matrix; the matrices are [channels, channels].
+  struct Decomposition {
+    explicit Decomposition(const Matrix& gain);
+
+    float scale;
+    Matrix whitener;         ///< S^-1 U'
+    Matrix range_projector;  ///< U U', which drops what no source can cause
+  };
+
+  struct Output {
+    at::Tensor denoised;
+    at::Tensor coordinates;  ///< of L+ f(X) in the basis V
+    at::Tensor unprojected;  ///< g's output; undefined without g
+  };
+
+  [[nodiscard]] Output forward(const at::Tensor& eeg, const at::Tensor& whitener,
+                               const at::Tensor& range_projector, const at::Tensor& row_basis) const;
+  [[nodiscard]] Inverse inverse_for(const Matrix& gain) const override;
+  [[nodiscard]] const Decomposition& decomposition_of(const Window& window) const;
+
   std::shared_ptr<Backbone> denoiser_;
   std::shared_ptr<Backbone> null_space_estimator_;
-};
-
-/// The model applied to one head. `to_model` [model's channels, head's channels] takes both the EEG and the
-/// gain to the model's cap.
-class PaperSolver final : public Solver {
- public:
-  PaperSolver(std::shared_ptr<const PaperModel> model, const Matrix& gain, const Matrix& to_model);
-
-  [[nodiscard]] Estimate apply(const Matrix& eeg) const override;
-  [[nodiscard]] std::string name() const override { return "CANDLE"; }
-  [[nodiscard]] std::string units() const override { return "A m / m^2"; }
-
- private:
-  std::shared_ptr<const PaperModel> model_;
-  Matrix to_model_;
-  double gain_scale_;
-  Physics physics_;
+  bool denoising_loss_;
+  bool null_space_loss_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<int, std::uint32_t>, Decomposition> decompositions_;  ///< by head and checksum
 };
 
 }  // namespace candle

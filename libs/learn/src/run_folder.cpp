@@ -15,6 +15,7 @@ Names deciding_settings(const Config& config) {
                 "scenarios",
                 "noise",
                 "train.batch",
+                "train.start_from",
                 "train.learning_rate",
                 "train.schedule",
                 "train.weight_decay",
@@ -39,12 +40,14 @@ RunState RunFolder::resume(const Checkpoint& checkpoint, Optimiser& optimiser) {
         (fs::exists(model_file(folder_)) || (fs::exists(metrics_file) && !fs::is_empty(metrics_file))))
       throw InputError(folder_, "holds a run that has no {} to go on from; choose another --out",
                        state_file().filename().string());
+    if (const Path start = checkpoint.config.text("train.start_from"); !start.empty())
+      checkpoint.start_from(start);
     if (lock_) metrics_.emplace(metrics_file, 0);
     save_state(checkpoint, optimiser, {});
     return {};
   }
   TensorFile contents = TensorFile::read(state_file());
-  const Config stored = Config::from_yaml(contents.metadata["configuration"], state_file());
+  const Config stored = Checkpoint::stored_config(contents, state_file());
   if (const auto key = stored.first_difference(checkpoint.config, deciding_settings(checkpoint.config)))
     throw InputError(folder_, "holds a run with another value of {}; choose another --out", *key);
   if (contents.metadata["data"] != data_identity_)

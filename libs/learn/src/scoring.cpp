@@ -9,16 +9,16 @@
 
 namespace candle {
 
-Score score(const SolverFactory& prepare, const WindowSampler& sampler, int windows,
-            const ProcessGroup& group, const std::string& label) {
+Score score(const SolverFactory& prepare, const WindowSeries& series, int windows, const ProcessGroup& group,
+            const std::string& label) {
   std::optional<Progress> progress;
   if (group.is_root()) progress.emplace(label, windows);
   // A row a window, so that the sum's order does not depend on the number of processes.
   const at::Tensor scores = torch::zeros({windows, 2}, at::kDouble);
   auto rows = scores.accessor<double, 2>();
   for (int index = group.rank(); index < windows; index += group.size()) {
-    const Window window = sampler.draw(index);
-    const Estimate estimate = prepare(window.gain)->apply(window.eeg);
+    const Window window = series.draw(index);
+    const Estimate estimate = prepare(window.problem)->apply(window.eeg);
     rows[index][0] = dice(estimate.active, window.sources);
     rows[index][1] = hausdorff_95(estimate.active, window.sources, window.problem.position) / millimetre;
     if (progress) progress->advance(group.size());

@@ -3,18 +3,18 @@
 #include <functional>
 #include <memory>
 
-#include "candle/dataset/sampler.hpp"
 #include "candle/inverse/solver.hpp"
 #include "candle/learn/train.hpp"
 #include "process_group.hpp"
+#include "training_data.hpp"
 
 namespace candle {
 
-using SolverFactory = std::function<std::unique_ptr<Solver>(const Matrix& gain)>;
+using SolverFactory = std::function<std::unique_ptr<Solver>(const Problem&)>;
 
-/// A method's mean scores on the sampler's first `windows` windows. The processes share them out, and each
+/// A method's mean scores on the series' first `windows` windows. The processes share them out, and each
 /// counts once.
-Score score(const SolverFactory& prepare, const WindowSampler& sampler, int windows,
-            const ProcessGroup& group, const std::string& label);
+Score score(const SolverFactory& prepare, const WindowSeries& series, int windows, const ProcessGroup& group,
+            const std::string& label);
 
 }  // namespace candle

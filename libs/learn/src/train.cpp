@@ -8,34 +8,21 @@
 #include "candle/inverse/sloreta.hpp"
 #include "candle/learn/trained_model.hpp"
 #include "candle/signal/preprocessing.hpp"
+#include "prefetcher.hpp"
 #include "run_folder.hpp"
 #include "scoring.hpp"
 
 namespace candle {
 namespace {
 
-/// The data set has the last word on how it was made.
-Config settings_for(const TrainingRequest& request, const DatasetReader& dataset) {
-  Config config = Config::load(request.config_file, request.overrides);
-  config.adopt(dataset.catalogue().config, dataset_sections());
-  return config;
-}
-
-WindowOptions window_options(const Config& config, const Catalogue& catalogue, std::uint64_t seed) {
-  return WindowOptions::from(config, config.number("model.rate", {.low = catalogue.rate, .high = 2000}),
-                             seed);
-}
-
-Checkpoint fresh_checkpoint(const Config& config, const DatasetReader& dataset, const WindowSampler& training,
-                            const WindowSampler& validation) {
-  if (training.empty() || validation.empty())
-    throw InputError(dataset.path(), "has no head or no simulation for {}; it needs at least two of each",
-                     training.empty() ? "training" : "validation");
-  const HeadRecord head = dataset.head(training.draw(0).head);
-  return {config,
-          {.names = dataset.catalogue().channels, .positions = head.electrodes},
-          dataset.catalogue().regions,
-          head.position};
+Checkpoint fresh_checkpoint(const TrainingData& data) {
+  const HeadRecord head = data.example_head();
+  Checkpoint checkpoint(data.config(), {.channels = data.catalogue().channels,
+                                        .electrodes = head.electrodes,
+                                        .regions = data.catalogue().regions,
+                                        .positions = head.position});
+  if (checkpoint.network->is_tied_to_layout()) data.require_one_layout();
+  return checkpoint;
 }
 
 class Trainer {
@@ -43,8 +30,8 @@ class Trainer {
   /// Reads and checks every input before it touches the run's folder.
   Trainer(const TrainingRequest& request, const ProcessGroup& group)
       : group_(group),
-        dataset_(request.dataset),
-        config_(settings_for(request, dataset_)),
+        data_(request),
+        config_(data_.config()),
         steps_(config_.integer("train.steps", {.low = 1})),
         batch_(config_.integer("train.batch", {.low = 1, .high = 1e6})),
         micro_batch_(config_.integer("train.micro_batch", {.low = 1})),
@@ -52,15 +39,12 @@ class Trainer {
         validate_every_(config_.integer("train.validate_every", {.low = 1})),
         validation_windows_(config_.integer("train.validation_windows", {.low = 1, .high = 1e7})),
         test_windows_(config_.integer("train.test_windows", {.low = 0, .high = 1e7})),
-        training_(dataset_, Split::training, window_options(config_, dataset_.catalogue(), config_.seed())),
-        // Runs of any seed are scored on the same windows.
-        validation_(dataset_, Split::validation,
-                    window_options(config_, dataset_.catalogue(), dataset_.catalogue().config.seed())),
-        test_(dataset_, Split::test,
-              window_options(config_, dataset_.catalogue(), dataset_.catalogue().config.seed())),
-        checkpoint_(fresh_checkpoint(config_, dataset_, training_, validation_)),
-        optimiser_(*checkpoint_.model, config_),
-        folder_(request.out, dataset_.identity(), group.is_root()),
+        training_(data_.windows(Split::training)),
+        validation_(data_.windows(Split::validation)),
+        test_(data_.windows(Split::test)),
+        checkpoint_(fresh_checkpoint(data_)),
+        optimiser_(*checkpoint_.network, config_),
+        folder_(request.out, data_.identity(), group.is_root()),
         state_(folder_.resume(checkpoint_, optimiser_)) {}
 
   void run() {
@@ -70,6 +54,7 @@ class Trainer {
              torch::get_num_threads());
     std::optional<Progress> progress;
     if (group_.is_root()) progress.emplace("training", steps_ - state_.step);
+    start_prefetching();
     catch_stop_signals();
     while (state_.step < steps_) {
       const bool must_stop = take_step();
@@ -87,7 +72,7 @@ class Trainer {
     if (test_.empty() || test_windows_ == 0) return std::nullopt;
     const Path best = model_file(folder_.path());
     group_.agree([&] { checkpoint_.load_weights(TensorFile::read(best), best); });
-    const auto sloreta = [](const Matrix& gain) { return std::make_unique<Sloreta>(gain); };
+    const auto sloreta = [](const Problem& problem) { return std::make_unique<Sloreta>(problem.gain); };
     const TestResult result{.windows = test_windows_,
                             .heads = static_cast<int>(test_.head_count()),
                             .model = score_model(test_, test_windows_, "testing the model"),
@@ -106,17 +91,28 @@ class Trainer {
     group_.agree([&] { throw std::runtime_error(message); });
   }
 
-  /// Adds this process's share of the batch to the gradients, and returns its share of the three losses.
-  at::Tensor accumulate_gradients() {
-    const std::int64_t start = static_cast<std::int64_t>(state_.step) * batch_;
-    const std::int64_t end = start + static_cast<std::int64_t>(batch_) * (group_.rank() + 1) / group_.size();
-    at::Tensor total = torch::zeros({3});
-    for (std::int64_t next = start + static_cast<std::int64_t>(batch_) * group_.rank() / group_.size();
-         next < end;) {
+  void start_prefetching() {
+    const std::int64_t begin = std::int64_t{batch_} * group_.rank() / group_.size();
+    const std::int64_t end = std::int64_t{batch_} * (group_.rank() + 1) / group_.size();
+    parts_ = divide_up(end - begin, micro_batch_);
+    batches_.emplace(parts_ * (steps_ - state_.step), 1, [=, this, step = state_.step](std::int64_t index) {
+      const std::int64_t offset = begin + index % parts_ * micro_batch_;
+      const std::int64_t first = (step + index / parts_) * batch_ + offset;
+      const Network& network = *checkpoint_.network;
       std::vector<Window> windows;
-      while (next < end && std::ssize(windows) < micro_batch_) windows.push_back(training_.draw(next++));
-      const at::Tensor losses = checkpoint_.model->losses(batch_maker_.make(windows)) *
-                                (static_cast<double>(windows.size()) / batch_);
+      for (std::int64_t next = first; next < first + std::min<std::int64_t>(micro_batch_, end - offset);
+           ++next)
+        windows.push_back(network.needs_eeg() ? training_.draw(next) : training_.draw_factors(next));
+      return std::pair(network.collate(windows, first), static_cast<double>(windows.size()) / batch_);
+    });
+  }
+
+  /// Adds this process's share of the batch to the gradients, and returns its share of the losses.
+  at::Tensor accumulate_gradients() {
+    at::Tensor total = torch::zeros({std::ssize(checkpoint_.network->loss_names())});
+    for (std::int64_t part = 0; part < parts_; ++part) {
+      const auto [batch, share] = batches_->next();
+      const at::Tensor losses = checkpoint_.network->losses(batch) * share;
       losses.sum().backward();
       total += losses.detach();
     }
@@ -130,29 +126,28 @@ class Trainer {
     group_.sum(shared);
     group_.sum(optimiser_.gradients());
     const auto values = shared.accessor<double, 1>();
-    const double loss = values[0] + values[1] + values[2];
+    const Names parts = checkpoint_.network->loss_names();
+    const double loss = shared.narrow(0, 0, std::ssize(parts)).sum().item<double>();
     if (!std::isfinite(loss) || !optimiser_.gradients().sum().isfinite().item<bool>())
       fail(fmt::format(
           "the loss is not finite at step {}; the last checkpoint is kept. Lower train.learning_rate",
           state_.step + 1));
     optimiser_.update(++state_.step);
-    if (state_.step % log_every_ == 0 || state_.step == steps_)
-      folder_.log({{"step", state_.step},
-                   {"loss", loss},
-                   {"processes", group_.size()},
-                   {"source_loss", values[0]},
-                   {"denoising_loss", values[1]},
-                   {"null_space_loss", values[2]},
-                   {"learning_rate", optimiser_.learning_rate(state_.step)}});
-    return values[3] > 0;
+    if (state_.step % log_every_ == 0 || state_.step == steps_) {
+      MetricsLog::Row row = {{"step", state_.step}, {"loss", loss}, {"processes", group_.size()}};
+      for (Index part = 0; part < std::ssize(parts); ++part) row[parts[part]] = values[part];
+      row["learning_rate"] = optimiser_.learning_rate(state_.step);
+      folder_.log(row);
+    }
+    return values[std::ssize(parts)] > 0;
   }
 
-  Score score_model(const WindowSampler& sampler, int windows, const std::string& label) const {
-    const auto prepare = [&](const Matrix& gain) {
-      return std::make_unique<PaperSolver>(checkpoint_.model, gain,
-                                           Matrix::Identity(gain.rows(), gain.rows()));
+  Score score_model(const WindowSeries& series, int windows, const std::string& label) const {
+    const auto prepare = [&](const Problem& problem) {
+      Names notes;
+      return checkpoint_.network->solver(problem, notes);
     };
-    return score(prepare, sampler, windows, group_, label);
+    return score(prepare, series, windows, group_, label);
   }
 
   void validate() {
@@ -172,15 +167,16 @@ class Trainer {
   }
 
   const ProcessGroup& group_;
-  DatasetReader dataset_;
-  Config config_;
+  TrainingData data_;
+  const Config& config_;
   int steps_, batch_, micro_batch_, log_every_, validate_every_, validation_windows_, test_windows_;
-  WindowSampler training_, validation_, test_;
+  const WindowSeries &training_, &validation_, &test_;
   Checkpoint checkpoint_;
   Optimiser optimiser_;
   RunFolder folder_;
   RunState state_;
-  BatchMaker batch_maker_;
+  std::int64_t parts_ = 0;
+  std::optional<Prefetcher<std::pair<Batch, double>>> batches_;
 };
 
 }  // namespace

@@ -163,7 +163,8 @@ void Localizer::run(const Path& recording, const Path& out) {
         "The subject has no mri/transforms/talairach.xfm, so there are no MNI coordinates.");
 
   const Sloreta sloreta(average_referenced(result.head.gain()));
-  const std::unique_ptr<Solver> network = model_ ? model_->prepare(result.head, result.notes) : nullptr;
+  const std::unique_ptr<Solver> network =
+      model_ ? model_->prepare(problem_of(result.head, preprocessing_.output_rate), result.notes) : nullptr;
   const Solver& solver = network ? *network : static_cast<const Solver&>(sloreta);
   result.method = solver.name();
   result.units = solver.units();

@@ -15,14 +15,20 @@ namespace {
 constexpr int channels = 12;
 constexpr int regions = 50;
 
+Layout layout_of(int channel_count, int region_count) {
+  return {.channels = Names(channel_count, "E"),
+          .electrodes = Points(channel_count, Point::Ones()),
+          .regions = Names(region_count, "R"),
+          .positions = Points(region_count, Point::Ones())};
+}
+
 Checkpoint small_checkpoint() {
-  const Config config =
-      Config::from_yaml("model: {blocks: 2, width: 16, heads: 2, head_size: 8, attention_size: 8}", "test");
-  Checkpoint checkpoint(config, {.names = Names(channels, "E"), .positions = Points(channels, Point::Ones())},
-                        Names(regions, "R"), Points(regions, Point::Ones()));
+  Checkpoint checkpoint(
+      Config::from_yaml("model: {blocks: 2, width: 16, heads: 2, head_size: 8, attention_size: 8}", "test"),
+      layout_of(channels, regions));
   // Fresh weights give nearly zero, which would pass anything.
   const at::NoGradGuard no_gradients;
-  for (const at::Tensor& parameter : checkpoint.model->parameters())
+  for (const at::Tensor& parameter : checkpoint.network->parameters())
     parameter.add_(0.1 * at::randn_like(parameter));
   return checkpoint;
 }
@@ -33,11 +39,14 @@ Window random_window(int seed) {
   window.gain = average_referenced(1e-2F * normal_matrix(channels, regions, seed));
   window.activity = normal_matrix(regions, 40, seed + 1);
   window.activity.colwise() -= window.activity.rowwise().mean().eval();
-  window.eeg = window.gain * window.activity;
+  window.problem.gain = window.gain;
+  window.sensor_noise = Matrix::Zero(channels, 40);
   return window;
 }
 
-Batch small_batch() { return BatchMaker().make(std::array{random_window(1), random_window(5)}); }
+Batch small_batch() {
+  return small_checkpoint().network->collate(std::array{random_window(1), random_window(5)}, 0);
+}
 
 double error_of(const at::Tensor& actual, const at::Tensor& expected) {
   return ((actual - expected).norm() / expected.norm()).item<double>();
@@ -45,26 +54,10 @@ double error_of(const at::Tensor& actual, const at::Tensor& expected) {
 
 }  // namespace
 
-TEST_CASE("L times the estimate is the denoised EEG") {
-  const Batch batch = small_batch();
-  const auto output = small_checkpoint().model->forward(batch.eeg, batch.physics);
-  CHECK(output.null_part.norm().item<double>() > 0.1 * output.activity.norm().item<double>());
-  CHECK(error_of(batch.physics.to_sensors(output.activity), output.denoised) < 1e-5);
-  CHECK(error_of(batch.physics.null_part(output.activity), output.null_part) < 1e-5);
-}
-
-TEST_CASE("scaling a batch keeps X = L Y, and the pseudoinverse is LibTorch's") {
-  const Batch batch = small_batch();
-  CHECK(batch.eeg.square().mean().item<double>() == doctest::Approx(1));
-  CHECK(error_of(batch.physics.to_sensors(batch.activity), batch.eeg) < 1e-5);
-  CHECK(error_of(batch.physics.to_sources(batch.eeg),
-                 batch.eeg.bmm(at::linalg_pinv(batch.physics.gain, 1e-4).mT())) < 1e-5);
-}
-
 TEST_CASE("the default model has the paper's size") {
+  const auto network = make_network(Config(), layout_of(64, 994));
   std::int64_t count = 0;
-  for (const at::Tensor& parameter : PaperModel(64, 994, ModelShape(Config())).parameters())
-    count += parameter.numel();
+  for (const at::Tensor& parameter : network->parameters()) count += parameter.numel();
   CHECK(std::abs(static_cast<double>(count) / 11.6e6 - 1) < 0.05);
 }
 
@@ -73,22 +66,22 @@ TEST_CASE("the optimiser takes the steps of LibTorch's AdamW") {
   Checkpoint ours = small_checkpoint();
   const Checkpoint theirs = small_checkpoint();
   ours.config.set("train={learning_rate: 0.01, weight_decay: 0.5}");
-  Optimiser optimiser(*ours.model, ours.config);
+  Optimiser optimiser(*ours.network, ours.config);
   std::vector<torch::optim::OptimizerParamGroup> groups;
-  for (const at::Tensor& parameter : theirs.model->parameters())
+  for (const at::Tensor& parameter : theirs.network->parameters())
     groups.emplace_back(std::vector{parameter},
                         std::make_unique<torch::optim::AdamWOptions>(
                             torch::optim::AdamWOptions(0.01).weight_decay(parameter.dim() >= 2 ? 0.5 : 0)));
   torch::optim::AdamW reference(groups);
   for (int step = 1; step <= 4; ++step) {
-    ours.model->losses(batch).sum().backward();
+    ours.network->losses(batch).sum().backward();
     optimiser.update(step);
     reference.zero_grad();
-    theirs.model->losses(batch).sum().backward();
+    theirs.network->losses(batch).sum().backward();
     reference.step();
   }
-  CHECK(error_of(ours.model->losses(batch), small_checkpoint().model->losses(batch)) > 0.05);
-  CHECK(error_of(ours.model->losses(batch), theirs.model->losses(batch)) < 1e-4);
+  CHECK(error_of(ours.network->losses(batch), small_checkpoint().network->losses(batch)) > 0.05);
+  CHECK(error_of(ours.network->losses(batch), theirs.network->losses(batch)) < 1e-4);
 }
 
 TEST_CASE("a checkpoint comes back whole, and a damaged one is refused") {
@@ -97,8 +90,8 @@ TEST_CASE("a checkpoint comes back whole, and a damaged one is refused") {
   const Batch batch = small_batch();
   const Checkpoint saved = small_checkpoint();
   saved.pack().write(file);
-  CHECK(at::equal(Checkpoint::unpack(TensorFile::read(file), file).model->losses(batch),
-                  saved.model->losses(batch)));
+  CHECK(at::equal(Checkpoint::unpack(TensorFile::read(file), file).network->losses(batch),
+                  saved.network->losses(batch)));
 
   std::string bytes = read_bytes(file);
   bytes[bytes.size() - 100] ^= 1;

@@ -10,8 +10,7 @@ class File;
 
 namespace candle {
 
-/// Reads records as they are needed, so a data set may be larger than memory. One thread at a time may use
-/// it.
+/// Reads records as they are needed, so a data set may be larger than memory. Threads may read at once.
 class DatasetReader {
  public:
   explicit DatasetReader(const Path& folder);

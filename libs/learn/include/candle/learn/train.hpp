@@ -22,7 +22,7 @@ struct TestResult {
 struct TrainingRequest {
   Path config_file;
   Names overrides;
-  Path dataset;
+  std::vector<Path> datasets;  ///< windows come from each in turn
   Path out;
 };
 

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "candle/head/head.hpp"
+#include "candle/head/problem.hpp"
 #include "candle/inverse/solver.hpp"
 #include "candle/signal/preprocessing.hpp"
 
@@ -21,9 +21,12 @@ class TrainedModel {
   /// What its training data went through.
   [[nodiscard]] Preprocessing preprocessing() const;
 
-  /// Refuses a head with another atlas. Electrodes of the model's cap that the head lacks are interpolated,
-  /// and named in `notes`.
-  [[nodiscard]] std::unique_ptr<Solver> prepare(const Head& head, Names& notes) const;
+  /// Its `model.architecture`.
+  [[nodiscard]] std::string architecture() const;
+
+  /// A model for one cap and atlas refuses another atlas. Electrodes of its cap that the problem lacks are
+  /// interpolated, and named in `notes`.
+  [[nodiscard]] std::unique_ptr<Solver> prepare(const Problem& problem, Names& notes) const;
 
  private:
   Path file_;

@@ -1,0 +1,36 @@
+#include "network.hpp"
+
+#include "paper_model.hpp"
+
+namespace candle {
+
+at::Tensor to_tensor(const Matrix& matrix) {
+  at::Tensor tensor = torch::empty({matrix.rows(), matrix.cols()});
+  Matrix::Map(tensor.data_ptr<float>(), matrix.rows(), matrix.cols()) = matrix;
+  return tensor;
+}
+
+Matrix to_matrix(const at::Tensor& tensor) {
+  const at::Tensor dense = tensor.to(at::kCPU, at::kFloat).contiguous();
+  return Matrix::Map(dense.const_data_ptr<float>(), dense.size(0), dense.size(1));
+}
+
+at::Tensor Layer::add_weights(const char* name, std::int64_t outputs, std::int64_t inputs, double deviation) {
+  return register_parameter(name, deviation * torch::randn({outputs, inputs}));
+}
+
+at::Tensor Layer::add_constants(const char* name, std::int64_t count, double value) {
+  return register_parameter(name, torch::full({count}, value));
+}
+
+const Names& architectures() {
+  static const Names names = {"paper"};
+  return names;
+}
+
+std::shared_ptr<Network> make_network(const Config& config, const Layout& layout) {
+  [[maybe_unused]] const std::string architecture = config.choice("model.architecture", architectures());
+  return std::make_shared<PaperModel>(config, layout);
+}
+
+}  // namespace candle
