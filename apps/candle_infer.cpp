@@ -2,6 +2,7 @@
 #include <set>
 
 #include "candle/core/log.hpp"
+#include "candle/localize/describe.hpp"
 #include "candle/localize/localize.hpp"
 #include "common/head_options.hpp"
 

@@ -22,5 +22,7 @@ endif()
 
 candle_program(probe-bem SOURCES probes/bem.cpp LINK candle::head)
 candle_program(probe-volume SOURCES probes/volume.cpp LINK candle::formats)
+candle_program(probe-recording SOURCES probes/recording.cpp LINK candle::formats)
+candle_program(probe-damage SOURCES fuzz/readers.cpp fuzz/replay.cpp LINK candle::formats)
 candle_program(probe-signal SOURCES probes/signal.cpp LINK candle::formats candle::inverse)
 candle_program(probe-dynamics SOURCES probes/dynamics.cpp LINK candle::formats candle::dynamics)

@@ -4,5 +4,9 @@ candle_library(
           fif_forward_writer.cpp fif_records.cpp fif_tree.cpp freesurfer.cpp gifti.cpp hdf5.cpp
           matlab.cpp mgh.cpp nifti.cpp npy.cpp numeric_table.cpp peak_database.cpp sparse_npz.cpp surfaces.cpp
           table.cpp zip_member.cpp
+          # Recordings
+          bids.cpp bids_coordinates.cpp brainvision.cpp brainvision_header.cpp data_file.cpp digitiser_files.cpp
+          edf_samples.cpp eeglab.cpp fif_measurement.cpp fif_recording.cpp header_text.cpp named_table.cpp
+          npy_recording.cpp recordings.cpp sample_blocks.cpp
   PUBLIC candle::signal HighFive::HighFive HDF5::HDF5 MPI::MPI_CXX
-  PRIVATE libzip::zip matio::matio pugixml::pugixml yaml-cpp::yaml-cpp ZLIB::ZLIB)
+  PRIVATE libzip::zip matio::matio nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp::yaml-cpp ZLIB::ZLIB)

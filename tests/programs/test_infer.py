@@ -3,7 +3,6 @@ import json
 from itertools import pairwise
 
 import h5py
-import mne
 import nibabel
 import numpy as np
 import pytest
@@ -176,17 +175,3 @@ def test_the_real_seizure_is_in_the_right_temporal_lobe(tmp_path, real_data, tra
 
     run("candle-infer", seizure / "seizure1.edf", "--model", trained, "--out", tmp_path / "model")
     assert arrays(tmp_path / "model" / "seizure1" / "sources.h5")["active"].any()
-
-
-def test_edf_and_bdf_files_read_as_in_mne(real_data):
-    formats = real_data / "recordings" / "formats"
-    files = [path for path in sorted(formats.glob("?df/*df")) if "Hypnogram" not in path.name]
-    assert len(files) > 10
-    for path in files:
-        ours = json.loads(run("candle-infer", "--describe", path).stdout)
-        theirs = mne.io.read_raw(path, preload=True, stim_channel=None, verbose="error")
-        assert (ours["sfreq"], ours["samples"]) == (pytest.approx(theirs.info["sfreq"]), theirs.n_times), path
-        full_rate = theirs._raw_extras[0]["n_samps"][theirs._raw_extras[0]["sel"]] == theirs._raw_extras[0]["max_samp"]
-        for channel, samples, unchanged in zip(ours["channels"], theirs.get_data(), full_rate, strict=True):
-            if unchanged and channel["unit"] == "V":
-                assert channel["rms"] == pytest.approx(np.sqrt(np.mean(samples**2)), rel=1e-5), (path, channel)

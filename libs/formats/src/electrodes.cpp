@@ -5,8 +5,11 @@
 #include <numbers>
 #include <set>
 
+#include "bids.hpp"
 #include "candle/core/files.hpp"
 #include "candle/formats/table.hpp"
+#include "electrode_points.hpp"
+#include "header_text.hpp"
 
 namespace candle {
 namespace {
@@ -17,29 +20,13 @@ bool is_one_of(const std::string& word, const Names& options) {
   return std::ranges::find(options, lower_case(word)) != options.end();
 }
 
-void add_point(ElectrodeTable& table, const std::string& name, const Point& position) {
-  static const std::array<Names, 3> fiducial_names = {{{"lpa", "fidt9", "left", "lhj", "spmlpa"},
-                                                       {"nas", "nasion", "fidnz", "spmnas"},
-                                                       {"rpa", "fidt10", "right", "rhj", "spmrpa"}}};
-  for (size_t i = 0; i < fiducial_names.size(); ++i) {
-    if (!is_one_of(name, fiducial_names[i])) continue;
-    table.fiducials[i] = position;
-    return;
-  }
-  if (is_one_of(name, {"headshape", "extra", "ini", "inion"})) {
-    table.head_shape.push_back(position);
-    return;
-  }
-  table.names.push_back(name);
-  table.positions.push_back(position);
-}
-
 /// Which fields hold the name and the two or three coordinates.
 struct Layout {
   size_t name = 0;
   std::vector<size_t> coordinates;
   bool is_flat_map =
-      false;  ///< EEGLAB's: degrees clockwise from the nose, and a radius of 0.5 at the equator
+      false;            ///< EEGLAB's: degrees clockwise from the nose, and a radius of 0.5 at the equator
+  bool is_ced = false;  ///< EEGLAB's too: the nose is along +X, and a channel without a position has blanks
 };
 
 std::optional<Layout> layout_from_header(const Names& fields) {
@@ -76,16 +63,15 @@ std::optional<Point> read_position(const TableRow& row, const Layout& layout, co
   std::vector<double> values;
   for (const size_t column : layout.coordinates) {
     const std::string field = column < row.fields.size() ? row.fields[column] : "";
-    if (is_one_of(field, {"n/a", "nan"})) return std::nullopt;
+    if (is_one_of(field, {"n/a", "nan"}) || (layout.is_ced && field.empty())) return std::nullopt;
     const auto value = parse_number(field);
     if (!value) throw InputError(file, "line {}: '{}' is not a coordinate", row.line, field);
     values.push_back(*value);
   }
-  if (values.size() == 3) return Point(values.data());
+  if (values.size() == 3)
+    return layout.is_ced ? Point(-values[1], values[0], values[2]) : Point(values.data());
   if (layout.is_flat_map) values = {180 * values[1], 90 - values[0]};
-  const double theta = values[0] * std::numbers::pi / 180;
-  const double phi = values[1] * std::numbers::pi / 180;
-  return Point(std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), std::cos(theta));
+  return direction_of(values[0], values[1]);
 }
 
 ElectrodeTable read_rows(const std::vector<TableRow>& rows, const Path& file) {
@@ -96,6 +82,7 @@ ElectrodeTable read_rows(const std::vector<TableRow>& rows, const Path& file) {
   for (const TableRow& row : rows) {
     if (const auto header = layout_from_header(row.fields)) {
       layout = header;
+      layout->is_ced = lower_case(file.extension().string()) == ".ced";
       continue;
     }
     if (!layout) layout = layout_from_values(row.fields);
@@ -132,16 +119,46 @@ ElectrodeTable read_asa(const std::string& text, const Path& file) {
   return table;
 }
 
+ElectrodeTable parse_by_name(const std::string& text, const Path& file) {
+  const std::string extension = lower_case(file.extension().string());
+  if (extension == ".elc") return read_asa(text, file);
+  if (extension == ".bvef" || extension == ".bvct") return parse_brain_products_xml(text, file);
+  if (extension == ".hpts") return parse_head_points(text, file);
+  return read_rows(parse_table(text), file);
+}
+
 }  // namespace
 
+void add_point(ElectrodeTable& table, const std::string& name, const Point& position) {
+  static const std::array<Names, 3> fiducial_names = {{{"lpa", "fidt9", "left", "lhj", "spmlpa"},
+                                                       {"nas", "nasion", "fidnz", "spmnas"},
+                                                       {"rpa", "fidt10", "right", "rhj", "spmrpa"}}};
+  for (size_t i = 0; i < fiducial_names.size(); ++i) {
+    if (!is_one_of(name, fiducial_names[i])) continue;
+    table.fiducials[i] = position;
+    return;
+  }
+  if (is_one_of(name, {"headshape", "extra", "ini", "inion"})) {
+    table.head_shape.push_back(position);
+    return;
+  }
+  table.names.push_back(name);
+  table.positions.push_back(position);
+}
+
+Point direction_of(double theta, double phi) {
+  theta *= std::numbers::pi / 180;
+  phi *= std::numbers::pi / 180;
+  return {std::sin(theta) * std::cos(phi), std::sin(theta) * std::sin(phi), std::cos(theta)};
+}
+
 ElectrodeTable read_electrodes(const Path& file) {
-  const std::string text = read_text(file);
-  ElectrodeTable table = lower_case(file.extension().string()) == ".elc" ? read_asa(text, file)
-                                                                         : read_rows(parse_table(text), file);
+  ElectrodeTable table = parse_by_name(as_utf8(read_text(file)), file);
   if (table.names.empty())
     throw InputError(file, "has no rows of a name with x, y and z, or with theta and phi");
   if (table.names.size() > most_electrodes)
     throw InputError(file, "has {} electrodes; the limit is {}", table.names.size(), most_electrodes);
+  bids::add_fiducials(file, table);
   // Where the ears are marked but the nasion is not, an electrode Nz stands for it.
   const auto nz = std::ranges::find(table.names, "Nz") - table.names.begin();
   if (table.fiducials[0] && !table.fiducials[1] && nz < std::ssize(table.names))

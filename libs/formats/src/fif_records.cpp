@@ -1,5 +1,7 @@
 #include "fif_records.hpp"
 
+#include "header_text.hpp"
+
 namespace candle::fif {
 namespace {
 
@@ -39,28 +41,47 @@ std::optional<Eigen::Affine3d> find_transform(const File& file, const Block& blo
   return std::nullopt;
 }
 
+std::vector<ChannelRecord> read_channel_records(const File& file, const Block& block) {
+  std::vector<ChannelRecord> channels;
+  for (const Tag& entry : block.find(tag::channel) != nullptr ? block.tags : block.all_tags(tag::channel)) {
+    if (entry.kind != tag::channel) continue;
+    auto reader = file.reader(entry);
+    ChannelRecord& channel = channels.emplace_back();
+    channel.kind = reader.read_array<int>(3)[2];  // after two serial numbers
+    channel.range = reader.read<float>();
+    channel.calibration = reader.read<float>();
+    channel.coil_type = reader.read<int>();
+    channel.location = read_twelve_floats(reader);
+    channel.unit = reader.read_array<int>(2)[0];
+    const std::string_view padded = reader.take(16);
+    channel.name = as_utf8(padded.substr(0, padded.find('\0')));
+  }
+  // Where any name is longer than 15 letters, all follow in blocks of their own.
+  if (const auto names = block.all_tags(tag::long_channel_name);
+      names.size() == channels.size() && !block.all_blocks(block::long_channel_name).empty())
+    for (size_t i = 0; i < names.size(); ++i) channels[i].name = as_utf8(names[i].data);
+  return channels;
+}
+
 FifSensors read_sensors(const File& file, const Block& block) {
   FifSensors sensors;
   read_digitised_points(file, block, sensors);
   const auto device_to_head = find_transform(file, block, coordinates::device, coordinates::head);
-  for (const Tag& tag : block.all_tags(tag::channel)) {
-    auto reader = file.reader(tag);
-    const auto fields = reader.read_array<int>(6);     // two numbers, the kind, two scales and the coil type
-    const auto location = read_twelve_floats(reader);  // the origin, then three axes
-    reader.take(8);
-    const std::string_view padded = reader.take(16);
-    const std::string name(padded.substr(0, padded.find('\0')));
-    if (fields[2] != channel_kind::eeg && fields[2] != channel_kind::meg) continue;
+  for (const ChannelRecord& channel : read_channel_records(file, block)) {
+    const std::string& name = channel.name;
+    const auto& location = channel.location;
+    if (channel.kind != channel_kind::eeg && channel.kind != channel_kind::meg) continue;
     const bool has_origin = location.col(0).allFinite() && !location.col(0).isZero();
-    if (!has_origin || (fields[2] == channel_kind::meg && !(device_to_head && location.allFinite()))) {
+    if (!has_origin || (channel.kind == channel_kind::meg && !(device_to_head && location.allFinite()))) {
       sensors.electrodes.unplaced.push_back(name);
-    } else if (fields[2] == channel_kind::eeg) {
+    } else if (channel.kind == channel_kind::eeg) {
       sensors.electrodes.names.push_back(name);
       sensors.electrodes.positions.emplace_back(location.col(0));
     } else {
       Eigen::Affine3d to_device = Eigen::Affine3d::Identity();
       to_device.affine() << location.rightCols<3>(), location.col(0);
-      sensors.coils.push_back({.name = name, .type = fields[5], .placement = *device_to_head * to_device});
+      sensors.coils.push_back(
+          {.name = name, .type = channel.coil_type, .placement = *device_to_head * to_device});
     }
   }
   return sensors;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "candle/core/files.hpp"
-
 namespace candle::fif {
 
 const Tag* Block::find(int tag_kind) const {
@@ -26,18 +24,28 @@ std::vector<Tag> Block::all_tags(int tag_kind) const {
   return found;
 }
 
-File::File(Path path) : path_(std::move(path)), bytes_(read_bytes(path_)) {
+File::File(Path path) : path_(std::move(path)), contents_(DataFile::open(path_)) {
   constexpr size_t deepest_block = 64;
-  ByteReader stream(bytes_, path_);
-  if (bytes_.size() < 16 || ByteReader(stream).read<int>() != tag::file_id)
+  constexpr Index header_bytes = 16;
+  const Index size = contents_->size();
+  if (size < header_bytes || ByteReader(contents_->read(0, 4), path_).read<int>() != tag::file_id)
     throw InputError(path_, "is not a FIF file");
 
   std::vector<Block*> open = {&root_};
-  for (int next = 0; next >= 0 && !stream.rest().empty();) {
-    const auto header = stream.read_array<int>(4);
-    const Tag current{.kind = header[0], .type = header[1], .data = stream.take(header[2])};
-    next = header[3];
-    if (next > 0) stream.take(next - (std::ssize(bytes_) - std::ssize(stream.rest())));
+  for (Index position = 0; position < size;) {
+    const auto header = ByteReader(contents_->read(position, header_bytes), path_).read_array<int>(4);
+    Tag current{.kind = header[0],
+                .type = header[1],
+                .data = {},
+                .offset = position + header_bytes,
+                .size = header[2]};
+    const Index end = current.offset + current.size;
+    const int next = header[3];
+    if (current.size < 0 || end > size || (next > 0 && (next < end || next > size)))
+      throw InputError(path_, "is cut short or damaged");
+    if (current.kind != tag::data_buffer && current.kind != tag::epoch)
+      current.data = tag_data_.emplace_back(contents_->read(current.offset, current.size));
+    position = next < 0 ? size : std::max<Index>(next, end);
 
     if (current.kind == tag::block_start) {
       if (open.size() == deepest_block) throw InputError(path_, "is cut short or damaged");
@@ -49,6 +57,7 @@ File::File(Path path) : path_(std::move(path)), bytes_(read_bytes(path_)) {
       open.pop_back();
     }
   }
+  if (open.size() > 1) throw InputError(path_, "is cut short or damaged");
 }
 
 const Tag& File::require(const Block& block, int tag_kind) const {

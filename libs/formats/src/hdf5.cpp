@@ -1,6 +1,7 @@
 #include "candle/formats/hdf5.hpp"
 
 #include "candle/core/files.hpp"
+#include "candle/formats/hdf5_lock.hpp"
 #include "mesh_from_arrays.hpp"
 
 namespace candle::hdf5 {
@@ -31,6 +32,7 @@ std::vector<T> read_triples(const HighFive::File& file, const std::string& name)
 void write_file(const Path& file, const Format& format, const std::string& units,
                 const std::string& configuration, const std::function<void(HighFive::File&)>& write) {
   write_atomically(file, [&](const Path& temporary) {
+    const std::scoped_lock lock(library_mutex);
     try {
       HighFive::File output(temporary.string(), HighFive::File::Excl, without_locking());
       output.createAttribute("format", format.name);
@@ -49,6 +51,7 @@ void write_file(const Path& file, const Format& format, const std::string& units
 void read_file(const Path& file, const Format& format,
                const std::function<void(const HighFive::File&)>& read) {
   require_file(file);
+  const std::scoped_lock lock(library_mutex);
   try {
     const HighFive::File input(file.string(), HighFive::File::ReadOnly, without_locking());
     if (!input.hasAttribute("format") || input.getAttribute("format").read<std::string>() != format.name)

@@ -1,24 +1,18 @@
 #include "candle/formats/matlab.hpp"
 
-#include <matio.h>
-
-#include <mutex>
+#include <cmath>
 
 #include "candle/core/files.hpp"
+#include "header_text.hpp"
+#include "matlab_file.hpp"
 
 namespace candle {
-namespace {
+namespace matlab {
 
-using MatFile = std::unique_ptr<mat_t, decltype(&Mat_Close)>;
-using Variable = std::unique_ptr<matvar_t, decltype(&Mat_VarFree)>;
-
-/// matio reads newer files through HDF5, which only one thread may use.
-std::mutex library_mutex;
-
-MatFile open_file(const Path& file) {
+File open_file(const Path& file) {
   require_file(file);
   Mat_LogInitFunc("candle", [](int, auto*) {});  // failures reach the user as exceptions
-  MatFile opened(Mat_Open(file.c_str(), MAT_ACC_RDONLY), &Mat_Close);
+  File opened(Mat_Open(file.c_str(), MAT_ACC_RDONLY), &Mat_Close);
   if (!opened) throw InputError(file, "is not a MATLAB file");
   return opened;
 }
@@ -40,6 +34,10 @@ DoubleMatrix values_of(const matvar_t& variable, const Path& file) {
       return as(double());
     case MAT_C_SINGLE:
       return as(float());
+    case MAT_C_INT8:
+      return as(std::int8_t());
+    case MAT_C_UINT8:
+      return as(std::uint8_t());
     case MAT_C_INT16:
       return as(std::int16_t());
     case MAT_C_UINT16:
@@ -52,30 +50,60 @@ DoubleMatrix values_of(const matvar_t& variable, const Path& file) {
     case MAT_C_UINT64:
       return as(std::int64_t());
     default:
-      throw InputError(file, "{} is of bytes, which cannot be read as coordinates", variable.name);
+      throw InputError(file, "holds something else where numbers belong");
   }
 }
 
-}  // namespace
+const matvar_t* field_of(const matvar_t* structure, const char* name, size_t element) {
+  const bool has_fields = element < element_count(structure) && structure->class_type == MAT_C_STRUCT &&
+                          structure->data != nullptr;
+  return has_fields ? Mat_VarGetStructFieldByName(structure, name, element) : nullptr;
+}
+
+size_t element_count(const matvar_t* variable) {
+  if (variable == nullptr || variable->rank < 2 || variable->dims == nullptr) return 0;
+  size_t count = 1;
+  for (int axis = 0; axis < variable->rank; ++axis) count *= variable->dims[axis];
+  return count;
+}
+
+std::optional<double> number_of(const matvar_t* variable, const Path& file) {
+  if (element_count(variable) == 0 || !is_real_matrix(*variable)) return std::nullopt;
+  const double value = values_of(*variable, file)(0, 0);
+  return std::isfinite(value) ? std::optional(value) : std::nullopt;
+}
+
+std::string text_of(const matvar_t* variable, const Path& file) {
+  if (const auto number = number_of(variable, file)) return fmt::to_string(*number);
+  if (variable == nullptr || variable->class_type != MAT_C_CHAR || variable->data == nullptr) return "";
+  std::string bytes(static_cast<const char*>(variable->data), variable->nbytes);
+  if (variable->data_size == 2) {  // UTF-16, of which Latin-1 is kept
+    for (size_t i = 0; 2 * i + 1 < bytes.size(); ++i) bytes[i] = bytes[2 * i + 1] == 0 ? bytes[2 * i] : '?';
+    bytes.resize(bytes.size() / 2);
+  }
+  return as_utf8(trimmed(bytes));
+}
+
+}  // namespace matlab
+
+using namespace matlab;
 
 std::optional<DoubleMatrix> read_matlab_matrix(const Path& file, const std::string& name) {
-  const std::scoped_lock lock(library_mutex);
-  const MatFile opened = open_file(file);
+  const std::scoped_lock lock(hdf5::library_mutex);
+  const File opened = open_file(file);
   const auto parts = split(name, ".");
   const Variable top(Mat_VarRead(opened.get(), std::string(parts[0]).c_str()), &Mat_VarFree);
   const matvar_t* variable = top.get();
   for (size_t i = 1; i < parts.size() && variable != nullptr; ++i)
-    variable = variable->class_type == MAT_C_STRUCT
-                   ? Mat_VarGetStructFieldByName(variable, std::string(parts[i]).c_str(), 0)
-                   : nullptr;
+    variable = field_of(variable, std::string(parts[i]).c_str());
   if (variable == nullptr || !is_real_matrix(*variable) || variable->dims[0] * variable->dims[1] == 0)
     return std::nullopt;
   return values_of(*variable, file);
 }
 
 Names list_matlab_matrices(const Path& file) {
-  const std::scoped_lock lock(library_mutex);
-  const MatFile opened = open_file(file);
+  const std::scoped_lock lock(hdf5::library_mutex);
+  const File opened = open_file(file);
   Names names;
   while (const Variable variable{Mat_VarReadNextInfo(opened.get()), &Mat_VarFree})
     if (variable->name != nullptr && is_real_matrix(*variable) && variable->dims[0] > 1 &&

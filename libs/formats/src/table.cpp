@@ -31,7 +31,8 @@ Names split_fields(std::string_view line, char separator) {
   Names fields(1);
   bool quoted = false;
   for (const char letter : line) {
-    if (letter == '"')
+    if (letter == '"' &&
+        (quoted || trimmed(fields.back()).empty()))  // within a name, as in P3", it is a letter
       quoted = !quoted;
     else if (!quoted && (letter == separator || (separator == white_space && letter == '\t')))
       fields.emplace_back();

@@ -1,6 +1,6 @@
 #include "recorded_noise.hpp"
 
-#include "candle/formats/edf.hpp"
+#include "candle/formats/recordings.hpp"
 #include "candle/signal/channel_names.hpp"
 #include "candle/signal/preprocessing.hpp"
 #include "candle/signal/spherical_spline.hpp"
@@ -11,9 +11,7 @@ namespace {
 constexpr double longest_seconds = 1800;  // over all recordings: every process holds them in memory
 
 /// [the cap's channels, the recording's]
-Matrix onto_cap(const Recording& recording, const Sensors& sensors, const Path& file) {
-  Names names;
-  for (const Channel& channel : recording.channels) names.push_back(channel.name);
+Matrix onto_cap(const Names& names, const Sensors& sensors, const Path& file) {
   const auto matches = match_electrodes(sensors.names, names);
   const Point centre = bounding_box(sensors.positions).center();
   Points all;
@@ -45,17 +43,23 @@ Matrix load_recorded_noise(const Config& config, const Sensors& sensors, double 
   Matrix joined(sensors.names.size(), 0);
   for (const std::string& name : names) {
     const Path file = config.resolve(name);
-    const Recording recording = read_edf(file);
-    const Matrix mapping = onto_cap(recording, sensors, file);
+    const RecordingFile recording = open_recording(file);
+    std::vector<int> rows = recording.all_rows();
+    std::erase_if(rows, [&](int row) {
+      return recording.channels[row].type != "eeg" || recording.channels[row].is_bad;
+    });
+    Names sites;
+    for (const int row : rows) sites.push_back(recording.channels[row].site);
+    const Matrix mapping = onto_cap(sites, sensors, file);
     Index wanted = std::lround(longest_seconds / static_cast<double>(names.size()) * recording.rate);
     for (const Stretch& stretch : recording.stretches) {
       const Index count = std::min(stretch.count, wanted);
       if (static_cast<double>(count) < recording.rate) continue;
       wanted -= count;
-      const Matrix piece = average_referenced(preprocessing.apply(
-          multiply(mapping, recording.samples.middleCols(stretch.first, count)), recording.rate));
+      const Matrix piece = average_referenced(
+          preprocessing.apply(multiply(mapping, recording.read(rows, stretch.first, count)), recording.rate));
       const double rms = piece.cast<double>().norm() / std::sqrt(piece.size());
-      if (!(rms > 0)) throw InputError(file, "is flat");
+      if (!(rms > 0)) throw InputError(file, "is flat, or has samples that are no numbers");
       joined.conservativeResize(Eigen::NoChange, joined.cols() + piece.cols());
       joined.rightCols(piece.cols()) = piece / rms;
     }

@@ -18,12 +18,13 @@ constexpr size_t fewest_channels = 8;
 /// it.
 float typical_swing(const Recording& recording, int row) {
   constexpr Index probes = 4000;
-  const Index lag = std::clamp<Index>(std::lround(0.023 * recording.rate), 1, recording.samples.cols());
-  const Index span = recording.samples.cols() - lag;
+  const Matrix samples = recording.read(std::array{row}, 0, recording.samples());
+  const Index lag = std::clamp<Index>(std::lround(0.023 * recording.rate), 1, samples.cols());
+  const Index span = samples.cols() - lag;
   std::vector<float> swings = {0};
   for (Index probe = 0; probe < std::min(probes, span); ++probe) {
     const Index t = probe * span / std::min(probes, span);
-    swings.push_back(std::abs(recording.samples(row, t + lag) - recording.samples(row, t)));
+    swings.push_back(std::abs(samples(0, t + lag) - samples(0, t)));
   }
   const auto middle = swings.begin() + std::ssize(swings) / 2;
   std::ranges::nth_element(swings, middle);
@@ -88,9 +89,10 @@ ChannelChoice choose_channels(const Recording& recording, const Names& electrode
   Names names;
   for (const Channel& channel : recording.channels) names.push_back(channel.name);
   const auto matches = match_electrodes(names, electrodes);
-  const auto in_volts = [&](int row) { return recording.channels[row].in_volts; };
+  const auto in_volts = [&](int row) { return recording.channels[row].in_si; };
   const auto is_flat = [&](int row) {
-    return recording.samples.row(row).minCoeff() == recording.samples.row(row).maxCoeff();
+    const Matrix samples = recording.read(std::array{row}, 0, recording.samples());
+    return samples.minCoeff() == samples.maxCoeff();
   };
 
   Sieve sieve(recording);

@@ -6,7 +6,7 @@
 #include "candle/core/files.hpp"
 #include "candle/core/log.hpp"
 #include "candle/core/threads.hpp"
-#include "candle/formats/edf.hpp"
+#include "candle/formats/recordings.hpp"
 #include "candle/inverse/sloreta.hpp"
 #include "result.hpp"
 
@@ -147,7 +147,7 @@ void Localizer::run(const Path& recording, const Path& out) {
     }
   }
 
-  Recording contents = read_edf(recording);
+  RecordingFile contents = open_recording(recording);
   if (contents.rate < 20 || contents.rate > 1e5)
     throw InputError(recording, "is sampled at {:.4g} Hz; EEG needs 20 Hz to 100 kHz", contents.rate);
   const Head& head = head_for(eeg_channel_names(

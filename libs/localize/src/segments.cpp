@@ -9,7 +9,7 @@ std::vector<Segment> cut_segments(const Recording& recording, const ChannelChoic
   std::vector<Segment> segments;
   for (const Stretch& stretch : recording.stretches) {
     const Matrix eeg = preprocessing.apply(
-        channels.volts_per_unit * recording.samples(channels.rows, Eigen::seqN(stretch.first, stretch.count)),
+        channels.volts_per_unit * recording.read(channels.rows, stretch.first, stretch.count),
         recording.rate);
     const Index length = std::min(preprocessing.window_samples(), eeg.cols());
     for (Index start = 0; start < eeg.cols(); start += length) {

@@ -4,6 +4,7 @@
 
 #include "candle/core/threads.hpp"
 #include "candle/signal/filter.hpp"
+#include "candle/signal/resample_part.hpp"
 
 namespace candle {
 namespace {
@@ -42,7 +43,26 @@ Matrix resample(const ConstMatrixView& signals, double from_rate, double to_rate
   if (from_rate == to_rate) return signals;
   const double step = from_rate / to_rate;
   const auto length = static_cast<Index>(std::ceil(static_cast<double>(signals.cols()) / step - 1e-9));
-  const auto reach = static_cast<Index>(std::ceil(zero_crossings * std::max(1.0, step)));
+  return resample_part(signals, 0, step, length);
+}
+
+Index resampling_reach(double step) {
+  return static_cast<Index>(std::ceil(zero_crossings * std::max(1.0, step)));
+}
+
+InputRange::InputRange(double start, double step, Index length, Index size)
+    : first(std::clamp<Index>(std::lround(start) - resampling_reach(step) - 1, 0, size - 1)),
+      count(std::clamp<Index>(
+                std::lround(start + step * static_cast<double>(length)) + resampling_reach(step) + 2,
+                first + 1, size) -
+            first) {}
+
+Matrix resample_part(const ConstMatrixView& signals, double start, double step, Index length) {
+  const Index whole_start = std::lround(start);
+  const double fraction = start - static_cast<double>(whole_start);
+  if (step == 1 && std::abs(fraction) < 1e-6 && whole_start >= 0 && whole_start + length <= signals.cols())
+    return signals.middleCols(whole_start, length);
+  const Index reach = resampling_reach(step);
 
   // With a block of outputs that spans a whole number of inputs, every block has the same weights.
   constexpr Index shortest_block = 64;
@@ -55,12 +75,14 @@ Matrix resample(const ConstMatrixView& signals, double from_rate, double to_rate
   const bool periodic = spans_whole(block);
   if (!periodic) block = shortest_block;
   const auto inputs = static_cast<Index>(std::ceil(static_cast<double>(block) * step)) + 2 * reach + 1;
-  const Matrix shared_weights = interpolation_weights(inputs, block, static_cast<double>(reach), step);
+  const Matrix shared_weights =
+      periodic ? interpolation_weights(inputs, block, static_cast<double>(reach) + fraction, step) : Matrix();
 
   Matrix result = Matrix::Zero(signals.rows(), length);
   parallel_for(divide_up(length, block), [&](Index index) {
-    const double position = static_cast<double>(index * block) * step;
-    const Index first = std::lround(position) - reach;
+    const double advance = static_cast<double>(index * block) * step;
+    const double position = start + advance;
+    const Index first = (periodic ? whole_start + std::lround(advance) : std::lround(position)) - reach;
     Matrix piece(signals.rows(), inputs);
     if (first >= 0 && first + inputs <= signals.cols())
       piece = signals.middleCols(first, inputs);

@@ -1,6 +1,7 @@
 #include "candle/signal/spherical_spline.hpp"
 
 #include <Eigen/LU>
+#include <array>
 #include <cmath>
 #include <numbers>
 #include <utility>
@@ -10,11 +11,16 @@ namespace {
 
 double spline_kernel(double cosine) {
   constexpr int terms = 50;
+  static const auto divisors = [] {
+    std::array<double, terms + 1> powers{};
+    for (int n = 1; n <= terms; ++n) powers[n] = std::pow(n * (n + 1), 4);
+    return powers;
+  }();
   double sum = 0;
   double previous = 1;
   double legendre = cosine;
   for (int n = 1; n <= terms; ++n) {
-    sum += (2 * n + 1) * legendre / std::pow(n * (n + 1), 4);
+    sum += (2 * n + 1) * legendre / divisors[n];
     previous = std::exchange(legendre, ((2 * n + 1) * cosine * legendre - n * previous) / (n + 1));
   }
   return sum / (4 * std::numbers::pi);

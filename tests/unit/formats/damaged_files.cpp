@@ -5,6 +5,7 @@
 #include "candle/formats/electrodes.hpp"
 #include "candle/formats/fif_forward.hpp"
 #include "candle/formats/freesurfer.hpp"
+#include "candle/formats/recordings.hpp"
 #include "candle/formats/surfaces.hpp"
 #include "candle/formats/table.hpp"
 #include "candle/geometry/icosphere.hpp"
@@ -47,11 +48,11 @@ TEST_CASE("EDF comes back as it was written, and survives damage") {
   const ScratchFolder folder;
   const Matrix volts = 1e-5F * normal_matrix(3, 50, 1);
   write_edf(folder / "a.edf", {"Fz", "Cz", "ECG"}, volts, 100);
-  const Recording recording = read_edf(folder / "a.edf");
+  const RecordingFile recording = open_recording(folder / "a.edf");
   CHECK(recording.rate == 100);
   CHECK(recording.channels[2].type == "ecg");
-  CHECK(relative_error(recording.samples, volts) < 1e-4);
-  check_damage(folder / "a.edf", [&] { read_edf(folder / "a.edf"); });
+  CHECK(relative_error(recording.read(recording.all_rows(), 0, 50), volts) < 1e-4);
+  check_damage(folder / "a.edf", [&] { open_recording(folder / "a.edf"); });
 }
 
 TEST_CASE("FreeSurfer's surfaces and annotations come back, and survive damage") {

@@ -37,7 +37,4 @@ class Localizer {
   Names head_channels_;
 };
 
-/// What a recording holds, as JSON.
-std::string describe_recording(const Path& recording);
-
 }  // namespace candle
