@@ -9,6 +9,9 @@ heads:
   count: 0  # heads to make; 0 is one a subject. Those beyond the subjects, and all from the template, are synthetic
   atlas: candle994  # the NAME of label/?h.NAME.annot, or the path of an .annot on fsaverage
   electrodes: biosemi64  # a standard cap, or a file of positions
+  eeg: true  # which channels of a FIF file of sensors to use
+  meg: false
+  mistakes: []  # a wrong lead field is stored for each of: conductivity, electrodes, both, template
   conductivity: [0.3, 0.006, 0.3]  # brain, skull, scalp in S/m
   ico: 4  # shells of 642, 2562 or 10242 vertices for 3, 4 or 5
   variation:  # of synthetic heads
@@ -55,6 +58,10 @@ scenarios:  # of the windows drawn from a data set; the first six are weights
   none: 0  # background alone
   patches: [1, 3]  # uniform
   extent: [0.002, 0.05]  # share of all regions, log-uniform
+  extent_of_each: false  # whether that is the extent of each patch, which then also takes one of three shapes
+  together: 0  # chance that the patches share one time course
+  uneven: 0  # chance that a patch's regions differ, by up to 70% in amplitude and 10 ms in time
+  spike_ms: [5, 18]  # standard deviation of a discharge's spike, uniform
   amplitude: [4, 12]  # mV, uniform
   speed: [0.2, 5]  # of propagation in m/s, log-uniform
 
@@ -65,6 +72,30 @@ noise:  # at the sensors, at the level train.snr_db; the first three are weights
   slope: [0.5, 2]  # coloured noise's power falls as 1 / f^slope; uniform
   correlation_mm: [5, 80]  # distance over which its correlation falls by e; log-uniform
   recordings: []  # files that simgen stores in the data set, and from which recorded noise is cut
+
+mismatch:  # weights of what a method has wrong about a window's head; see heads.mistakes
+  none: 1
+  conductivity: 0
+  electrodes: 0
+  both: 0
+  template: 0
+
+conditions:  # under which a window was recorded; all but the first are chances
+  channels: [0]  # a random cap of one of these sizes is taken from the data set's; 0 is all of it
+  flipped: 0  # all activity changes sign
+  refolded: 0  # each region's dipole is turned and scaled, as on another cortex
+  coarser_atlas: 0  # regions are merged, down to as few as 68
+  hardship_share: 1  # of the windows that any of the following can befall
+  shorter: 0  # down to one sample, around the sources' peak
+  longer: 0  # up to three times signal.window
+  averaged: 0  # over up to 100 trials, which weakens the background of an added scenario
+  correlated_background: 0  # ongoing activity that is in step over centimetres
+  blink: 0
+  muscle: 0
+  narrow_band: 0  # a further band-pass
+  noise_free: 0  # sensor noise of 20 to 70 dB
+  cleaned: 0  # reduced to a few components, or an artefact's direction taken out
+  covariance: 0  # the method gets a noise covariance, from a baseline or an empty room
 
 signal:
   rate: 500  # Hz; it must divide dynamics.step_rate

@@ -1,4 +1,5 @@
 candle_library(
   dataset
-  SOURCES export.cpp layout.cpp reader.cpp sampler.cpp sensor_noise.cpp splits.cpp writer.cpp
+  SOURCES artefacts.cpp conditions.cpp export.cpp layout.cpp measurement.cpp other_anatomy.cpp random_cap.cpp
+          reader.cpp sampler.cpp sensor_noise.cpp splits.cpp writer.cpp
   PUBLIC candle::cluster candle::dynamics candle::head)

@@ -63,6 +63,10 @@ SampleExport::SampleExport(const std::string& choice, const Catalogue& catalogue
     : config_(catalogue.config),
       options_(WindowOptions::from(config_, Preprocessing(config_).rate, config_.seed())) {
   require_windows(catalogue, options_);
+  if (options_.conditions.change_shapes())
+    throw InputError(
+        "--export",
+        "needs windows of one shape, but the conditions change their channels, regions or length");
   if (parse_number(choice)) {
     const int count = index_below(choice, most_samples + 1).value_or(0);
     if (count == 0)

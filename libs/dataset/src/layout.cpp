@@ -71,6 +71,7 @@ Neighbours read_neighbours(const HighFive::File& file, Index regions) {
 void write_catalogue(HighFive::File& file, const Catalogue& catalogue) {
   file.createAttribute("inputs_checksum", catalogue.inputs_checksum);
   hdf5::write(file, "channels", catalogue.channels);
+  if (!catalogue.channel_types.empty()) hdf5::write(file, "channel_types", catalogue.channel_types);
   hdf5::write(file, "regions", catalogue.regions);
   hdf5::write(file, "connectomes", catalogue.connectomes);
   hdf5::write(file, "recorded_noise", catalogue.recorded_noise);
@@ -104,6 +105,9 @@ void claim_records(HighFive::File& file, const Catalogue& catalogue) {
                HighFive::FixedLengthStringType(note_bytes, HighFive::StringPadding::NullPadded,
                                                HighFive::CharacterSet::Utf8));
   hdf5::create(file, "heads/leadfield", {heads, channels, regions}, create_datatype<float>(), "V/(A m)");
+  if (const Index mistakes = std::ssize(stored_mistakes(catalogue.config)); mistakes > 0)
+    hdf5::create(file, "heads/wrong_gain", {heads, mistakes, channels, regions}, create_datatype<float>(),
+                 "V m/A");
   hdf5::create(file, "heads/area", {heads, regions}, create_datatype<float>(), "m^2");
   hdf5::create(file, "heads/position", {heads, regions, 3}, create_datatype<double>(), "m");
   hdf5::create(file, "heads/electrodes", {heads, channels, 3}, create_datatype<double>(), "m");
@@ -115,10 +119,23 @@ void claim_records(HighFive::File& file, const Catalogue& catalogue) {
 
 }  // namespace
 
+std::vector<Mistake> stored_mistakes(const Config& config) {
+  std::vector<Mistake> mistakes;
+  for (const std::string& name : config.texts("heads.mistakes")) {
+    if (name.empty()) continue;
+    const auto* const found = std::find(mistake_names.begin() + 1, mistake_names.end(), name);
+    if (found == mistake_names.end())
+      config.reject("heads.mistakes", "may name only conductivity, electrodes, both and template");
+    mistakes.push_back(static_cast<Mistake>(found - mistake_names.begin()));
+  }
+  return mistakes;
+}
+
 std::uint32_t HeadRecord::checksum() const {
-  return add_to_checksum(
+  const std::uint32_t sum = add_to_checksum(
       add_to_checksum(add_to_checksum(add_to_checksum(skipped ? 1 : 0, lead_field), area), position),
       electrodes);
+  return wrong_gains.size() > 0 ? add_to_checksum(sum, wrong_gains) : sum;
 }
 
 std::uint32_t SimulationRecord::checksum() const {
@@ -135,7 +152,8 @@ Path dataset_file(const Path& folder) { return folder / "dataset.h5"; }
 
 double dataset_bytes(const Catalogue& catalogue) {
   const auto count = [](const auto& list) { return static_cast<double>(list.size()); };
-  const double per_region = count(catalogue.heads) * (4 * count(catalogue.channels) + 28) +
+  const double gains = 1 + count(stored_mistakes(catalogue.config));
+  const double per_region = count(catalogue.heads) * (4 * gains * count(catalogue.channels) + 28) +
                             count(catalogue.patterns) +
                             count(catalogue.simulations) * (2 * static_cast<double>(catalogue.samples) + 4);
   return per_region * count(catalogue.regions) + 4 * count(catalogue.recorded_noise) +
@@ -163,6 +181,9 @@ Catalogue read_catalogue(const HighFive::File& file) {
       Config::from_yaml(file.getAttribute("configuration").read<std::string>(), file.getName());
   file.getAttribute("inputs_checksum").read(catalogue.inputs_checksum);
   catalogue.channels = hdf5::read<Names>(file, "channels");
+  if (file.exist("channel_types")) catalogue.channel_types = hdf5::read<Names>(file, "channel_types");
+  if (!catalogue.channel_types.empty() && catalogue.channel_types.size() != catalogue.channels.size())
+    throw InputError(file.getName(), "is damaged: channel_types has the wrong length");
   catalogue.regions = hdf5::read<Names>(file, "regions");
   catalogue.connectomes = hdf5::read<Names>(file, "connectomes");
   catalogue.recorded_noise = hdf5::read_matrix(file, "recorded_noise");

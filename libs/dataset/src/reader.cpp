@@ -70,6 +70,17 @@ HeadRecord DatasetReader::head(int index) const {
   return record;
 }
 
+Matrix DatasetReader::wrong_gain(int head, Mistake mistake) const {
+  const auto stored = stored_mistakes(catalogue_.config);
+  const auto place = static_cast<size_t>(std::ranges::find(stored, mistake) - stored.begin());
+  Matrix gain(catalogue_.channels.size(), catalogue_.regions.size());
+  file_->getDataSet("heads/wrong_gain")
+      .select({static_cast<size_t>(head), place, 0, 0},
+              {1, 1, catalogue_.channels.size(), catalogue_.regions.size()})
+      .read_raw(gain.data());
+  return gain;
+}
+
 SimulationRecord DatasetReader::simulation(int index, Index first, Index count) const {
   const size_t regions = catalogue_.regions.size();
   SimulationRecord record;
@@ -86,7 +97,13 @@ SimulationRecord DatasetReader::simulation(int index, Index first, Index count) 
 
 bool DatasetReader::head_is_sound(int index) const {
   const std::uint64_t stored = seal("heads/seal", index);
-  return stored != 0 && stored == seal_of(head(index).checksum());
+  if (stored == 0) return false;
+  HeadRecord record = head(index);
+  record.wrong_gains.resize(std::ssize(stored_mistakes(catalogue_.config)) * record.lead_field.rows(),
+                            record.lead_field.cols());
+  if (record.wrong_gains.size() > 0)
+    read_row("heads/wrong_gain", index, record.wrong_gains.data(), record.wrong_gains.size());
+  return stored == seal_of(record.checksum());
 }
 
 bool DatasetReader::simulation_is_sound(int index) const {

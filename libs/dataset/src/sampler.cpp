@@ -3,14 +3,18 @@
 #include <algorithm>
 #include <cmath>
 
+#include "candle/head/problem_parts.hpp"
 #include "candle/signal/filter.hpp"
 #include "candle/signal/preprocessing.hpp"
+#include "measurement.hpp"
+#include "other_anatomy.hpp"
+#include "random_cap.hpp"
 
 namespace candle {
 namespace {
 
-Index stored_length(const Catalogue& catalogue, const WindowOptions& options) {
-  return static_cast<Index>(std::ceil(options.seconds * catalogue.rate));
+Index stored_length(const Catalogue& catalogue, double seconds) {
+  return static_cast<Index>(std::ceil(seconds * catalogue.rate));
 }
 
 Matrix centred(const ConstMatrixView& signals) { return signals.colwise() - signals.rowwise().mean().eval(); }
@@ -18,17 +22,17 @@ Matrix centred(const ConstMatrixView& signals) { return signals.colwise() - sign
 /// A window from a random place in a stored signal of `length` samples. `read(first, count)` gives
 /// [rows, count].
 template <class Read>
-Matrix cut_window(const Catalogue& catalogue, const WindowOptions& options, Index length, Random& random,
+Matrix cut_window(const Catalogue& catalogue, double rate, double seconds, Index length, Random& random,
                   const Read& read) {
-  const Index stored = stored_length(catalogue, options);
+  const Index stored = stored_length(catalogue, seconds);
   const Index start = random.below(length - stored + 1);
   // Resampling needs a little of what comes before and after.
-  const Index margin = options.rate == catalogue.rate ? 0 : 10;
+  const Index margin = rate == catalogue.rate ? 0 : 10;
   const Index first = std::max<Index>(0, start - margin);
   const Matrix resampled =
-      resample(read(first, std::min(length, start + stored + margin) - first), catalogue.rate, options.rate);
-  const Index samples = std::lround(options.seconds * options.rate);
-  const Index offset = std::lround(static_cast<double>(start - first) * options.rate / catalogue.rate);
+      resample(read(first, std::min(length, start + stored + margin) - first), catalogue.rate, rate);
+  const Index samples = std::lround(seconds * rate);
+  const Index offset = std::lround(static_cast<double>(start - first) * rate / catalogue.rate);
   return centred(resampled.middleCols(std::min(offset, resampled.cols() - samples), samples));
 }
 
@@ -45,11 +49,16 @@ ConstMatrixView recorded_noise_of(const Catalogue& catalogue, Split split) {
 }
 
 Window with_eeg(Window window) {
-  window.eeg = multiply(window.gain, window.activity);
-  if (const double level = window.sensor_noise.norm(); level > 0)
-    window.eeg += static_cast<float>(window.eeg.norm() / (std::pow(10, window.snr_db / 20) * level)) *
-                  window.sensor_noise;
+  form_eeg(window);
   return window;
+}
+
+template <class List>
+List chosen_from(const List& list, const std::vector<int>& indices) {
+  List chosen;
+  if (!list.empty())
+    for (const int index : indices) chosen.push_back(list[index]);
+  return chosen;
 }
 
 }  // namespace
@@ -60,16 +69,23 @@ WindowOptions WindowOptions::from(const Config& config, double rate, std::uint64
           .snr_db = config.interval("train.snr_db", {.low = -30, .high = 200}),
           .seed = seed,
           .scenarios = Scenarios(config),
-          .noise = SensorNoise(config)};
+          .noise = SensorNoise(config),
+          .mismatch = Mixture(config, "mismatch", mistake_names),
+          .conditions = Conditions(config)};
 }
 
 void require_windows(const Catalogue& catalogue, const WindowOptions& options) {
-  const Index length = stored_length(catalogue, options);
+  const Index length = stored_length(catalogue, options.seconds);
   if (length > catalogue.samples)
     catalogue.config.reject("dynamics.duration", fmt::format("must hold a window of {} s", options.seconds));
   if (options.scenarios.mixture.share(Scenario::network) < 1 &&
       catalogue.patterns.back().cluster != no_cluster)
     catalogue.config.reject("sources.backgrounds", "must be above 0 for scenarios other than the network");
+  const auto stored = stored_mistakes(catalogue.config);
+  for (size_t kind = 1; kind < mistake_names.size(); ++kind)
+    if (options.mismatch.share(kind) > 0 && std::ranges::count(stored, static_cast<Mistake>(kind)) == 0)
+      catalogue.config.reject("heads.mistakes",
+                              fmt::format("must name '{0}' for mismatch.{0}", mistake_names[kind]));
   for (const Split split : all_splits)
     if (options.noise.mixture.share(NoiseKind::recorded) > 0 &&
         recorded_noise_of(catalogue, split).cols() < length)
@@ -104,59 +120,108 @@ WindowSampler::WindowSampler(const DatasetReader& dataset, Split split, WindowOp
 }
 
 /// Noise as preprocessing leaves it.
-Matrix WindowSampler::draw_noise(NoiseKind kind, const Points& electrodes, Index samples,
+Matrix WindowSampler::draw_noise(const Window& window, const std::vector<int>& channels,
                                  Random& random) const {
-  if (kind == NoiseKind::recorded) {
+  const Index samples = window.activity.cols();
+  Matrix noise;
+  if (window.noise == NoiseKind::recorded) {
     const ConstMatrixView recorded = recorded_noise_of(dataset_.catalogue(), split_);
-    return average_referenced(
-        cut_window(dataset_.catalogue(), options_, recorded.cols(), random,
-                   [&](Index first, Index count) { return recorded.middleCols(first, count); }));
+    noise = cut_window(dataset_.catalogue(), options_.rate, static_cast<double>(samples) / options_.rate,
+                       recorded.cols(), random, [&](Index first, Index count) {
+                         return Matrix(recorded(channels, Eigen::seqN(first, count)));
+                       });
+  } else {
+    noise = window.noise == NoiseKind::white
+                ? white_noise(std::ssize(channels), samples, random)
+                : options_.noise.coloured(window.problem.sensors, samples, random);
+    BandPass(band_.low, band_.high, options_.rate).apply(noise);
+    noise = centred(noise);
   }
-  Matrix noise = kind == NoiseKind::white ? white_noise(std::ssize(electrodes), samples, random)
-                                          : options_.noise.coloured(electrodes, samples, random);
-  BandPass(band_.low, band_.high, options_.rate).apply(noise);
-  return average_referenced(centred(noise));
+  if (!window.problem.types.empty()) noise = gain_of_sensor_type(window.problem).asDiagonal() * noise;
+  reference_eeg(noise, window.problem.types);
+  return noise;
+}
+
+std::vector<int> WindowSampler::place_head(Window& window, const DrawnConditions& conditions,
+                                           Random& random) const {
+  const Catalogue& catalogue = dataset_.catalogue();
+  HeadRecord record = dataset_.head(window.head);
+  std::vector<int> channels = options_.channels;
+  if (channels.empty() && conditions.channels > 0)
+    channels = random_cap(record.electrodes, catalogue.channel_types, conditions.channels, random);
+  if (channels.empty()) {
+    channels.resize(catalogue.channels.size());
+    std::iota(channels.begin(), channels.end(), 0);
+  }
+  const Names types = chosen_from(catalogue.channel_types, channels);
+  const auto as_recorded = [&](const Matrix& gain) {
+    Matrix rows = gain(channels, Eigen::placeholders::all);
+    reference_eeg(rows, types);
+    return rows;
+  };
+  window.gain = as_recorded(record.gain());
+  const auto mistake = options_.mismatch.draw<Mistake>(random);
+  window.problem = {
+      .gain = mistake == Mistake::none ? window.gain : as_recorded(dataset_.wrong_gain(window.head, mistake)),
+      .position = std::move(record.position),
+      .area = record.area,
+      .neighbours = catalogue.neighbours,
+      .regions = catalogue.regions,
+      .channels = chosen_from(catalogue.channels, channels),
+      .sensors = chosen_from(record.electrodes, channels),
+      .types = types,
+      .rate = options_.rate,
+      .is_template = mistake == Mistake::template_head};
+  if (conditions.refolded) refold(window, random);
+  return channels;
+}
+
+void WindowSampler::add_scenario(Window& window, Random& random) const {
+  // Made at the filter's own rate, where sharp waves do not alias.
+  Preprocessing preprocessing(dataset_.catalogue().config);
+  preprocessing.output_rate = options_.rate;
+  const double seconds = static_cast<double>(window.activity.cols()) / options_.rate;
+  Matrix added = Matrix::Zero(window.activity.rows(), std::lround(seconds * preprocessing.rate) + 1);
+  window.sources = options_.scenarios.add_sources(window.scenario, window.problem.neighbours,
+                                                  window.problem.position, preprocessing.rate, random, added);
+  const Matrix filtered =
+      preprocessing.apply(added(window.sources, Eigen::placeholders::all), preprocessing.rate);
+  window.activity(window.sources, Eigen::placeholders::all) +=
+      centred(filtered.leftCols(window.activity.cols()));
 }
 
 Window WindowSampler::compose(int head, int simulation, Scenario scenario, Random& random) const {
   const Catalogue& catalogue = dataset_.catalogue();
-  HeadRecord record = dataset_.head(head);
+  // A stream of their own, so that the same window can be had under other conditions.
+  Random chance(Random(random).bits(), Purpose::window_conditions);
+  const DrawnConditions conditions = options_.conditions.draw(chance);
   Window window;
   window.head = head;
   window.simulation = simulation;
   window.scenario = scenario;
-  window.gain = average_referenced(record.gain());
-  window.problem = {.gain = window.gain,
-                    .position = record.position,
-                    .area = record.area,
-                    .neighbours = catalogue.neighbours,
-                    .regions = catalogue.regions,
-                    .channels = catalogue.channels,
-                    .sensors = record.electrodes,
-                    .rate = options_.rate};
   window.sources = catalogue.patterns[catalogue.simulations[simulation].pattern].regions;
-  window.activity = cut_window(catalogue, options_, catalogue.samples, random, [&](Index first, Index count) {
-    const SimulationRecord stored = dataset_.simulation(simulation, first, count);
-    return Matrix(stored.scale.asDiagonal() * stored.values.cast<float>().transpose());
-  });
-  if (scenario != Scenario::network) {
-    // Made at the filter's own rate, where sharp waves do not alias.
-    Preprocessing preprocessing(catalogue.config);
-    preprocessing.output_rate = options_.rate;
-    Matrix added =
-        Matrix::Zero(window.activity.rows(), std::lround(options_.seconds * preprocessing.rate) + 1);
-    window.sources = options_.scenarios.add_sources(scenario, catalogue.neighbours, record.position,
-                                                    preprocessing.rate, random, added);
-    if (!window.sources.empty()) {
-      const Matrix filtered =
-          preprocessing.apply(added(window.sources, Eigen::placeholders::all), preprocessing.rate);
-      window.activity(window.sources, Eigen::placeholders::all) +=
-          centred(filtered.leftCols(window.activity.cols()));
-    }
+  const std::vector<int> channels = place_head(window, conditions, chance);
+
+  double seconds = options_.seconds;
+  if (conditions.longer && options_.noise.mixture.share(NoiseKind::recorded) == 0)
+    seconds = std::max(seconds, std::min(seconds * chance.uniform(1, Conditions::longest),
+                                         static_cast<double>(catalogue.samples - 1) / catalogue.rate));
+  window.activity =
+      cut_window(catalogue, options_.rate, seconds, catalogue.samples, random, [&](Index first, Index count) {
+        const SimulationRecord stored = dataset_.simulation(simulation, first, count);
+        return Matrix(stored.scale.asDiagonal() * stored.values.cast<float>().transpose());
+      });
+  if (scenario != Scenario::network && scenario != Scenario::none) {
+    if (conditions.averaged) window.activity *= static_cast<float>(chance.log_uniform(0.1, 1));
+    add_scenario(window, random);
   }
+  if (conditions.flipped) window.activity = -window.activity;
+  if (conditions.coarser_atlas) coarsen_atlas(window, chance);
+
   window.snr_db = random.uniform(options_.snr_db.low, options_.snr_db.high);
   window.noise = options_.noise.mixture.draw<NoiseKind>(random);
-  window.sensor_noise = draw_noise(window.noise, record.electrodes, window.activity.cols(), random);
+  window.sensor_noise = draw_noise(window, channels, random);
+  measure(window, conditions, chance);
   return window;
 }
 

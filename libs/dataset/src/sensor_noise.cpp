@@ -45,12 +45,16 @@ Matrix white_noise(Index channels, Index samples, Random& random) {
   return noise;
 }
 
-Matrix SensorNoise::coloured(const Points& electrodes, Index samples, Random& random) const {
+Matrix power_law_noise(Index channels, Index samples, double slope, Random& random) {
   const Index inputs = samples + samples / 2;  // so that slow components have built up when the window opens
-  const Matrix filter = power_law_filter(inputs, samples, random.uniform(slope.low, slope.high));
+  return multiply(white_noise(channels, inputs, random), power_law_filter(inputs, samples, slope));
+}
+
+Matrix SensorNoise::coloured(const Points& electrodes, Index samples, Random& random) const {
+  const double drawn_slope = random.uniform(slope.low, slope.high);
   const Matrix mixer =
       spatial_mixer(electrodes, random.log_uniform(correlation_length.low, correlation_length.high));
-  return multiply(mixer, multiply(white_noise(mixer.rows(), inputs, random), filter));
+  return multiply(mixer, power_law_noise(mixer.rows(), samples, drawn_slope, random));
 }
 
 }  // namespace candle

@@ -42,6 +42,7 @@ void DatasetWriter::write(int index, const HeadRecord& record) const {
   note.resize(note_bytes);
   const std::uint64_t seal = seal_of(record.checksum());
   write_row("heads/leadfield", index, record.lead_field.data());
+  if (record.wrong_gains.size() > 0) write_row("heads/wrong_gain", index, record.wrong_gains.data());
   write_row("heads/area", index, record.area.data());
   write_row("heads/position", index, as_columns(record.position).data());
   write_row("heads/electrodes", index, as_columns(record.electrodes).data());

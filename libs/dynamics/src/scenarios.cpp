@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <set>
 
 namespace candle {
 namespace {
@@ -12,9 +13,9 @@ using Waveform = std::function<double(double)>;
 
 double bump(double time, double width) { return std::exp(-time * time / (2 * width * width)); }
 
-/// A spike of about 20 to 70 ms, then a slow wave of the other sign.
-Waveform spike_and_wave(double peak_time, Random& random) {
-  const double width = random.uniform(0.005, 0.018);
+/// A spike, then a slow wave of the other sign.
+Waveform spike_and_wave(double peak_time, Range width_ms, Random& random) {
+  const double width = random.uniform(width_ms.low / 1000, width_ms.high / 1000);
   const double wave_width = random.uniform(0.03, 0.07);
   const double wave = random.uniform(0, 0.6);
   return [=](double time) {
@@ -50,10 +51,11 @@ Waveform seizure_rhythm(double seconds, Random& random) {
   };
 }
 
-Waveform draw_waveform(Scenario scenario, double seconds, Random& random) {
+Waveform draw_waveform(Scenario scenario, double seconds, Range spike_width, Random& random) {
   if (scenario == Scenario::seizure) return seizure_rhythm(seconds, random);
   const double time = seconds * random.uniform(0.1, scenario == Scenario::discharge ? 0.9 : 0.6);
-  return scenario == Scenario::evoked ? evoked_response(time, random) : spike_and_wave(time, random);
+  return scenario == Scenario::evoked ? evoked_response(time, random)
+                                      : spike_and_wave(time, spike_width, random);
 }
 
 /// The parts of a sorted set of regions that do not touch each other.
@@ -70,12 +72,28 @@ std::vector<std::vector<int>> separate_patches(std::vector<int> regions, const N
   return patches;
 }
 
+std::vector<int> draw_regions(const Scenarios& settings, const Neighbours& neighbours,
+                              const Points& positions, Random& random) {
+  const Range patches = settings.patches;
+  if (!settings.extent_of_each) return random_patches(neighbours, patches, settings.extent, random);
+  std::set<int> regions;
+  for (auto left = std::lround(patches.low) + random.below(std::lround(patches.high - patches.low) + 1);
+       left > 0; --left)
+    for (const int region : random_patch(neighbours, positions, settings.extent, random))
+      regions.insert(region);
+  return {regions.begin(), regions.end()};
+}
+
 }  // namespace
 
 Scenarios::Scenarios(const Config& config)
     : mixture(config, "scenarios", scenario_names),
       patches(config.interval("scenarios.patches", {.low = 1, .high = 100})),
       extent(config.interval("scenarios.extent", {.low = 1e-4, .high = 0.5})),
+      extent_of_each(config.flag("scenarios.extent_of_each")),
+      together(config.number("scenarios.together", {.low = 0, .high = 1})),
+      uneven(config.number("scenarios.uneven", {.low = 0, .high = 1})),
+      spike_width(config.interval("scenarios.spike_ms", {.low = 1, .high = 200})),
       amplitude(config.interval("scenarios.amplitude", {.low = 0.01, .high = 1000})),
       speed(config.interval("scenarios.speed", {.low = 0.01, .high = 100})) {}
 
@@ -83,7 +101,9 @@ std::vector<int> Scenarios::add_sources(Scenario scenario, const Neighbours& nei
                                         const Points& positions, double rate, Random& random,
                                         Matrix& activity) const {
   if (scenario == Scenario::network || scenario == Scenario::none) return {};
-  std::vector<int> sources = random_patches(neighbours, patches, extent, random);
+  std::vector<int> sources = draw_regions(*this, neighbours, positions, random);
+  const bool share_course = together > 0 && random.uniform() < together;
+  const double spread = uneven > 0 && random.uniform() < uneven ? random.uniform() : 0;
   const double seconds = static_cast<double>(activity.cols()) / rate;
   const bool travels = scenario == Scenario::propagation;
 
@@ -96,15 +116,22 @@ std::vector<int> Scenarios::add_sources(Scenario scenario, const Neighbours& nei
   Waveform waveform;
   double peak = 0;
   for (const std::vector<int>& patch : separate_patches(sources, neighbours)) {
-    if (!waveform || !travels) {
-      waveform = draw_waveform(scenario, seconds, random);
+    const bool is_first = !waveform;
+    if (is_first || !(travels || share_course))
+      waveform = draw_waveform(scenario, seconds, spike_width, random);
+    if (is_first || !travels) {
       peak = random.uniform(amplitude.low, amplitude.high);
       if (random.below(2) == 0) peak = -peak;
     }
     for (const int region : patch) {
-      const double lag = travels ? (positions[region] - origin).norm() / pace : 0;
+      double lag = travels ? (positions[region] - origin).norm() / pace : 0;
+      double height = peak;
+      if (spread > 0) {
+        lag += spread * random.uniform(-0.01, 0.01);
+        height *= 1 + spread * random.uniform(-0.7, 0.7);
+      }
       for (Index t = 0; t < activity.cols(); ++t)
-        activity(region, t) += static_cast<float>(peak * waveform(static_cast<double>(t) / rate - lag));
+        activity(region, t) += static_cast<float>(height * waveform(static_cast<double>(t) / rate - lag));
     }
   }
   return sources;

@@ -46,7 +46,10 @@ HeadOptions read_head_options(const Config& config) {
                       .mri = {},
                       .subdivisions = config.integer("heads.ico", {.low = 3, .high = 5})},
           .atlas = name_or_file("heads.atlas"),
-          .sensors = {.electrodes = name_or_file("heads.electrodes"), .trans = ""},
+          .sensors = {.electrodes = name_or_file("heads.electrodes"),
+                      .trans = "",
+                      .eeg = config.flag("heads.eeg"),
+                      .meg = config.flag("heads.meg")},
           .conductivity = {.brain = sigma[0], .skull = sigma[1], .scalp = sigma[2]}};
 }
 
@@ -57,13 +60,18 @@ Cohort::Cohort(const Config& config)
       count_(config.integer("heads.count", {.low = 0, .high = 1'000'000})),
       options_(read_head_options(config)),
       variation_(config),
+      mistakes_(stored_mistakes(config)),
       seed_(config.seed()) {
+  if (std::ranges::count(mistakes_, Mistake::template_head) > 0) {
+    auto [subject, atlas, sensors] = load({});
+    template_ = build_head(subject, std::move(atlas), std::move(sensors), options_.conductivity);
+  }
   if (count_ == 0) count_ = static_cast<int>(subjects_.size());
   subjects_.resize(std::min<size_t>(subjects_.size(), count_));
   std::exception_ptr first_failure;
   for (; reference_index_ < subjects_.size(); ++reference_index_) {
     try {
-      reference_ = load(reference_index_);
+      reference_ = load(subjects_[reference_index_]);
       return;
     } catch (const InputError&) {
       if (!first_failure) first_failure = std::current_exception();
@@ -72,10 +80,10 @@ Cohort::Cohort(const Config& config)
   std::rethrow_exception(first_failure);
 }
 
-Cohort::Anatomy Cohort::load(size_t subject) const {
+Cohort::Anatomy Cohort::load(const Path& folder) const {
   Anatomy anatomy;
   SubjectOptions options = options_.subject;
-  options.folder = subjects_[subject];
+  options.folder = folder;
   anatomy.subject = load_subject(options);
   anatomy.atlas = load_atlas(anatomy.subject, options_.atlas, anatomy.subject.notes);
   Names fit_notes;
@@ -99,22 +107,39 @@ std::vector<HeadEntry> Cohort::entries() const {
 HeadRecord Cohort::compute(int head) const {
   try {
     const size_t index = head % subjects_.size();
-    auto [subject, atlas, sensors] = index == reference_index_ ? reference_ : load(index);
+    auto [subject, atlas, sensors] = index == reference_index_ ? reference_ : load(subjects_[index]);
     if (atlas.names != reference_.atlas.names)
       throw InputError(subject.folder, "its atlas has other regions than that of {}",
                        reference_.subject.name);
-    Conductivity conductivity = options_.conductivity;
-    if (is_synthetic(head)) {
-      Random random(seed_, Purpose::head_shape, {head});
-      make_synthetic(subject, sensors, conductivity, variation_, random);
+    Random random(seed_, Purpose::head_shape, {head});
+    if (is_synthetic(head)) deform(subject, sensors, variation_, random);
+    // What a method would assume is the head as given, so with mistakes even a real one must differ from
+    // that.
+    const bool differs = is_synthetic(head) || !mistakes_.empty();
+    const Sensors actual = differs ? misplaced(sensors, subject.shells.scalp, variation_, random) : sensors;
+    const Conductivity conductivity =
+        differs ? with_other_skull(options_.conductivity, variation_, random) : options_.conductivity;
+    Head built = build_head(subject, atlas, actual, conductivity);
+
+    const Index channels = built.lead_field.rows();
+    Matrix wrong_gains(std::ssize(mistakes_) * channels, built.lead_field.cols());
+    for (Index place = 0; const Mistake mistake : mistakes_) {
+      if (mistake == Mistake::template_head && template_.atlas.names != atlas.names)
+        throw InputError(subject.folder, "its atlas has other regions than the template's");
+      wrong_gains.middleRows(channels * place++, channels) =
+          mistake == Mistake::template_head
+              ? template_.gain()
+              : build_head(subject, atlas, mistake == Mistake::conductivity ? actual : sensors,
+                           mistake == Mistake::electrodes ? conductivity : options_.conductivity)
+                    .gain();
     }
-    Head built = build_head(subject, std::move(atlas), std::move(sensors), conductivity);
     return {.lead_field = std::move(built.lead_field),
             .area = built.regions.area,
             .position = built.regions.position,
             .electrodes = built.sensors.positions,
             .skipped = false,
-            .note = fmt::format("{}", fmt::join(built.notes, " "))};
+            .note = fmt::format("{}", fmt::join(built.notes, " ")),
+            .wrong_gains = std::move(wrong_gains)};
   } catch (const InputError& error) {
     const Index channels = std::ssize(reference_.sensors.names);
     const Index regions = std::ssize(reference_.atlas.names);
@@ -123,7 +148,8 @@ HeadRecord Cohort::compute(int head) const {
             .position = Points(regions, Point::Zero()),
             .electrodes = Points(channels, Point::Zero()),
             .skipped = true,
-            .note = error.what()};
+            .note = error.what(),
+            .wrong_gains = Matrix::Zero(std::ssize(mistakes_) * channels, regions)};
   }
 }
 

@@ -29,7 +29,7 @@ class Cohort {
   [[nodiscard]] HeadRecord compute(int head) const;
 
  private:
-  [[nodiscard]] Anatomy load(size_t subject) const;
+  [[nodiscard]] Anatomy load(const Path& folder) const;
   [[nodiscard]] bool is_synthetic(int head) const {
     return subjects_.front().empty() || head >= std::ssize(subjects_);
   }
@@ -38,6 +38,8 @@ class Cohort {
   int count_;
   HeadOptions options_;
   HeadVariation variation_;
+  std::vector<Mistake> mistakes_;
+  Head template_;  ///< if it is among the mistakes
   std::uint64_t seed_;
   size_t reference_index_ = 0;
   Anatomy reference_;

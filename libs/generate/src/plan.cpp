@@ -16,6 +16,7 @@ Catalogue catalogue_of_heads(const Config& config, const Cohort& cohort) {
   Catalogue catalogue;
   catalogue.config = config;
   catalogue.channels = anatomy.sensors.names;
+  if (!anatomy.sensors.coils.empty()) catalogue.channel_types = anatomy.sensors.types();
   catalogue.regions = anatomy.atlas.names;
   catalogue.neighbours = region_neighbours(anatomy.subject.cortex.mesh, anatomy.atlas);
   catalogue.heads = cohort.entries();

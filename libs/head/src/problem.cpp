@@ -13,7 +13,8 @@ Problem problem_of(const Head& head, double rate) {
                   .channels = head.sensors.names,
                   .sensors = head.sensors.positions,
                   .types = head.sensors.types(),
-                  .rate = rate};
+                  .rate = rate,
+                  .is_template = head.is_template};
   reference_eeg(problem.gain, problem.types);
   return problem;
 }

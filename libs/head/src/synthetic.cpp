@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numbers>
+#include <span>
 
 #include "candle/geometry/fitting.hpp"
 #include "candle/geometry/surface_search.hpp"
@@ -31,7 +32,7 @@ class Deformation {
     }
   }
 
-  void apply(Points& points) const {
+  void apply(std::span<Point> points) const {
     for (Point& point : points) {
       const Point offset = point - centre_;
       point = centre_ + scale_.cwiseProduct(offset);
@@ -68,18 +69,6 @@ void scale_skull_thickness(Shells& shells, double factor) {
   }
 }
 
-void misplace_cap(Points& electrodes, const Mesh& scalp, const HeadVariation& variation, Random& random) {
-  const Point centre = fit_sphere(scalp.vertices).centre;
-  const Point turn = variation.cap_turn * normal_vector(random);
-  const Eigen::AngleAxisd rotation(turn.norm(), turn.normalized());
-  const SurfaceSearch search(scalp);
-  for (Point& electrode : electrodes)
-    electrode = search
-                    .closest(centre + rotation * (electrode - centre) +
-                             variation.electrode_shift * normal_vector(random))
-                    .position;
-}
-
 }  // namespace
 
 HeadVariation::HeadVariation(const Config& config)
@@ -92,21 +81,44 @@ HeadVariation::HeadVariation(const Config& config)
       electrode_shift(config.number("heads.variation.electrode_shift_mm", {.low = 0, .high = 10}) *
                       millimetre) {}
 
-void make_synthetic(Subject& subject, Sensors& sensors, Conductivity& conductivity,
-                    const HeadVariation& variation, Random& random) {
+void deform(Subject& subject, Sensors& sensors, const HeadVariation& variation, Random& random) {
   Shells& shells = subject.shells;
   scale_skull_thickness(shells,
                         random.uniform(variation.skull_thickness.low, variation.skull_thickness.high));
   const Deformation deformation(shells.inner_skull, variation, random);
   for (Mesh* mesh : {&subject.cortex.mesh, &shells.inner_skull, &shells.outer_skull, &shells.scalp})
     deformation.apply(mesh->vertices);
-  deformation.apply(sensors.positions);
+  deformation.apply(std::span(sensors.positions).subspan(sensors.coils.size()));
   separate_shells(shells, subject.folder, subject.notes);
-  misplace_cap(sensors.positions, shells.scalp, variation, random);
-  conductivity.skull *=
-      random.log_uniform(variation.skull_conductivity.low, variation.skull_conductivity.high);
   subject.is_template = false;
   subject.placement = {};
+}
+
+Sensors misplaced(Sensors sensors, const Mesh& scalp, const HeadVariation& variation, Random& random) {
+  const Point centre = fit_sphere(scalp.vertices).centre;
+  const Point turn = variation.cap_turn * normal_vector(random);
+  const Eigen::AngleAxisd rotation(turn.norm(), turn.normalized());
+  const SurfaceSearch search(scalp);
+  for (Point& electrode : std::span(sensors.positions).subspan(sensors.coils.size()))
+    electrode = search
+                    .closest(centre + rotation * (electrode - centre) +
+                             variation.electrode_shift * normal_vector(random))
+                    .position;
+  if (sensors.coils.empty()) return sensors;
+  const Eigen::Affine3d move =
+      Eigen::Translation3d(centre + variation.electrode_shift * normal_vector(random)) * rotation *
+      Eigen::Translation3d(-centre);
+  for (size_t coil = 0; coil < sensors.coils.size(); ++coil) {
+    sensors.coils[coil].placement = move * sensors.coils[coil].placement;
+    sensors.positions[coil] = sensors.coils[coil].placement.translation();
+  }
+  return sensors;
+}
+
+Conductivity with_other_skull(Conductivity conductivity, const HeadVariation& variation, Random& random) {
+  conductivity.skull *=
+      random.log_uniform(variation.skull_conductivity.low, variation.skull_conductivity.high);
+  return conductivity;
 }
 
 }  // namespace candle

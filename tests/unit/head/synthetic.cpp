@@ -15,9 +15,11 @@ TEST_CASE("synthetic heads differ, stay nested and keep their caps on") {
   for (Index head = 0; head < lengths.size(); ++head) {
     Subject subject = original;
     Sensors sensors = cap;
-    Conductivity conductivity;
     Random random(1, Purpose::head_shape, {head});
-    make_synthetic(subject, sensors, conductivity, HeadVariation(Config()), random);
+    const HeadVariation variation{Config()};
+    deform(subject, sensors, variation, random);
+    sensors = misplaced(sensors, subject.shells.scalp, variation, random);
+    const Conductivity conductivity = with_other_skull({}, variation, random);
     lengths[head] = bounding_box(subject.shells.inner_skull.vertices).sizes().y();
     CHECK(conductivity.skull >= 0.0042);
     CHECK(conductivity.skull <= 0.02);

@@ -15,6 +15,15 @@ enum class Split : std::uint8_t { training, validation, test };
 
 inline constexpr std::array all_splits = {Split::training, Split::validation, Split::test};
 
+/// What a method may have wrong about a head: its skull's conductivity, where its sensors are, both of these,
+/// or all of its anatomy.
+enum class Mistake : std::uint8_t { none, conductivity, electrodes, both, template_head };
+
+inline constexpr std::array mistake_names = {"none", "conductivity", "electrodes", "both", "template"};
+
+/// Those that `heads.mistakes` names.
+std::vector<Mistake> stored_mistakes(const Config& config);
+
 struct HeadEntry {
   std::string name;
   std::string subject;  ///< the real one that it is, or is made from
@@ -35,6 +44,7 @@ struct SimulationEntry {
 struct Catalogue {
   Config config;
   Names channels;
+  Names channel_types;  ///< as in a Problem
   Names regions;
   Neighbours neighbours;  ///< of the regions
   Names connectomes;      ///< where each came from
@@ -58,7 +68,8 @@ struct HeadRecord {
   Points position;
   Points electrodes;
   bool skipped = false;
-  std::string note;  ///< why it was skipped, or what was repaired
+  std::string note;         ///< why it was skipped, or what was repaired
+  Matrix wrong_gains = {};  ///< [stored mistakes x channels, regions]
 };
 
 /// Band-passed activity in mV, as `values` [samples, regions] times each region's `scale`.

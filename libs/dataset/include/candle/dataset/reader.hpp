@@ -23,7 +23,11 @@ class DatasetReader {
   /// A short text that differs between data sets, wherever they are stored.
   [[nodiscard]] std::string identity() const;
 
+  /// Without its `wrong_gains`.
   [[nodiscard]] HeadRecord head(int index) const;
+
+  /// [channels, regions], under one of the stored mistakes.
+  [[nodiscard]] Matrix wrong_gain(int head, Mistake mistake) const;
 
   /// `count` samples of a simulation from `first` on.
   [[nodiscard]] SimulationRecord simulation(int index, Index first, Index count) const;

@@ -3,27 +3,11 @@
 #include <map>
 #include <vector>
 
+#include "candle/dataset/conditions.hpp"
 #include "candle/dataset/reader.hpp"
-#include "candle/dataset/sensor_noise.hpp"
-#include "candle/dynamics/scenarios.hpp"
-#include "candle/head/problem.hpp"
+#include "candle/dataset/window.hpp"
 
 namespace candle {
-
-/// One second or so of simulated EEG, with its cause.
-struct Window {
-  int head = 0;
-  int simulation = 0;
-  Problem problem;      ///< what a method is told
-  Matrix gain;          ///< [channels, regions], average-referenced: the true one
-  Matrix activity;      ///< [regions, samples], zero mean over time
-  Matrix eeg;           ///< [channels, samples]: `gain` times `activity`, plus sensor noise
-  Matrix sensor_noise;  ///< [channels, samples], at any scale
-  std::vector<int> sources;
-  Scenario scenario = Scenario::network;
-  NoiseKind noise = NoiseKind::white;
-  double snr_db = 0;
-};
 
 struct WindowOptions {
   /// As the settings have them, at `rate` Hz.
@@ -35,6 +19,9 @@ struct WindowOptions {
   std::uint64_t seed = 0;
   Scenarios scenarios = Scenarios();
   SensorNoise noise = SensorNoise();
+  Mixture mismatch = Mixture(Config(), "mismatch", mistake_names);
+  Conditions conditions = Conditions();
+  std::vector<int> channels = {};  ///< ascending; if empty, all, or what the conditions choose
 };
 
 /// Throws an InputError if the options need what the data set lacks.
@@ -63,7 +50,11 @@ class WindowSampler {
   };
 
   [[nodiscard]] Window compose(int head, int simulation, Scenario scenario, Random& random) const;
-  [[nodiscard]] Matrix draw_noise(NoiseKind kind, const Points& electrodes, Index samples,
+
+  /// Sets the window's gain and problem, and returns which of the data set's channels it has.
+  std::vector<int> place_head(Window& window, const DrawnConditions& conditions, Random& random) const;
+  void add_scenario(Window& window, Random& random) const;
+  [[nodiscard]] Matrix draw_noise(const Window& window, const std::vector<int>& channels,
                                   Random& random) const;
 
   const DatasetReader& dataset_;

@@ -26,4 +26,7 @@ struct SensorNoise {
 
 Matrix white_noise(Index channels, Index samples, Random& random);
 
+/// Independent rows whose power falls as 1 / f^slope.
+Matrix power_law_noise(Index channels, Index samples, double slope, Random& random);
+
 }  // namespace candle

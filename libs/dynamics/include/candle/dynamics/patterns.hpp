@@ -26,4 +26,8 @@ inline int pattern_count(const Config& config) {
 /// Patches grown from random regions: `patches` of them, together covering the share `extent` of all regions.
 std::vector<int> random_patches(const Neighbours& neighbours, Range patches, Range extent, Random& random);
 
+/// One patch of the share `extent` of all regions, ascending. It is ragged, or grown ring by ring, or round.
+std::vector<int> random_patch(const Neighbours& neighbours, const Points& positions, Range extent,
+                              Random& random);
+
 }  // namespace candle

@@ -28,8 +28,12 @@ struct Scenarios {
   Mixture mixture;
   Range patches;
   Range extent;
-  Range amplitude;  ///< mV
-  Range speed;      ///< m/s
+  bool extent_of_each;  ///< patch, rather than of all together
+  double together;      ///< chance that the patches share a time course
+  double uneven;        ///< chance that the regions of a patch differ in amplitude and a little in time
+  Range spike_width;    ///< ms
+  Range amplitude;      ///< mV
+  Range speed;          ///< m/s
 };
 
 }  // namespace candle

@@ -19,7 +19,8 @@ struct Problem {
   Names types = {};  ///< "eeg", "mag" or "grad" for each channel; empty if all are EEG
   /// [channels, channels], of the data as the method gets them: referenced, projected and averaged.
   std::optional<Eigen::MatrixXd> noise_covariance = {};
-  double rate = 0;  ///< of the data, in Hz
+  double rate = 0;           ///< of the data, in Hz
+  bool is_template = false;  ///< whether the gain is of another anatomy than the one recorded
 };
 
 /// With the head's EEG channels at their average reference.

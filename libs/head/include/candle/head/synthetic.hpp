@@ -18,8 +18,12 @@ struct HeadVariation {
   double electrode_shift;    ///< m, standard deviation along each axis
 };
 
-/// Deforms a subject and its cap into a synthetic one, and draws its skull's conductivity.
-void make_synthetic(Subject& subject, Sensors& sensors, Conductivity& conductivity,
-                    const HeadVariation& variation, Random& random);
+/// Deforms a subject and its cap into a synthetic one. A helmet keeps its shape.
+void deform(Subject& subject, Sensors& sensors, const HeadVariation& variation, Random& random);
+
+/// Turns the cap and the helmet, shifts each electrode, and puts it back on the scalp.
+Sensors misplaced(Sensors sensors, const Mesh& scalp, const HeadVariation& variation, Random& random);
+
+Conductivity with_other_skull(Conductivity conductivity, const HeadVariation& variation, Random& random);
 
 }  // namespace candle

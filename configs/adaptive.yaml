@@ -1,0 +1,56 @@
+# The shipped model. tools/train-shipped makes its four data sets from this file, and trains on them.
+data: data
+heads:
+  count: 14
+  atlas: atlases/lh.nmm_994.annot
+  electrodes: fsaverage_1005
+  mistakes: [both, template]
+  variation:
+    skull_thickness: [0.6, 1.4]
+    cap_turn_degrees: 1
+    electrode_shift_mm: 2
+sources:
+  count: 800
+  backgrounds: 40
+  maps: maps/neuroquery
+dynamics:
+  connectome: connectomes/connectivity_998.zip
+  trials: 1
+  duration: 3.2
+split:
+  fractions: [0.88, 0.12, 0]
+scenarios:
+  network: 42
+  discharge: 27
+  evoked: 7
+  propagation: 4
+  seizure: 11
+  none: 9
+  extent: [0.0014, 0.05]
+  extent_of_each: true
+  together: 0.25
+  uneven: 0.25
+  spike_ms: [5, 30]
+noise:
+  white: 6
+  coloured: 1
+mismatch:
+  none: 15
+  both: 70
+  template: 15
+conditions:
+  channels: [16, 19, 19, 19, 19, 21, 25, 32, 32, 48, 64, 64, 64, 64, 64, 64, 64, 76, 128, 256]
+  flipped: 0.5
+  refolded: 0.8
+  coarser_atlas: 0.1
+  hardship_share: 0.4
+  shorter: 0.25
+  longer: 0.05
+  averaged: 0.2
+  correlated_background: 0.45
+  blink: 0.15
+  muscle: 0.15
+  narrow_band: 0.15
+  noise_free: 0.3
+  cleaned: 0.25
+  covariance: 0.25
