@@ -54,3 +54,19 @@ conditions:
   noise_free: 0.3
   cleaned: 0.25
   covariance: 0.25
+model:
+  architecture: adaptive
+  rate: 125
+train:
+  steps: 1000
+  batch: 4
+  micro_batch: 1
+  optimiser: soap
+  learning_rate: 3.0e-3
+  schedule: cosine
+  weight_decay: 0.01
+  clip_norm: 2
+  log_every: 1
+  validate_every: 100000
+  validation_windows: 8
+  test_windows: 0

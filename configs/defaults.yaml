@@ -107,7 +107,7 @@ split:
   held_out_patterns: 0  # share of the patterns whose runs are all kept for the test
 
 model:
-  architecture: paper  # or deepsif, convdip
+  architecture: paper  # or adaptive, deepsif, convdip
   rate: 500  # Hz at which the network sees a window
   blocks: 2  # in the denoiser, and in the null-space estimator
   width: 480
@@ -118,12 +118,28 @@ model:
   null_space_estimator: true
   denoising_loss: true
   null_space_loss: true
+  adaptive:  # the sizes of that architecture, and switches for its ablations
+    survey_rounds: 3  # over all regions, with one prior for the window
+    focus_rounds: 5  # over the candidates, with a prior for each slice
+    candidates: 240  # regions
+    slice: 8  # samples
+    slice_width: 32  # features of a region in a slice
+    region_width: 64  # features of a region
+    region_blocks: 2  # exchanges between regions in a focus round
+    places: true  # a learned prior over the cortex
+    mirror: true  # links to the other hemisphere
+    patch_shapes: true  # the in-step columns follow the sources' shape
+    polarity: true  # skewness, relative to the strongest source's
+    filters: true  # three learned filters in time
+    noise_structure: true  # a variance for each mode and channel
+    conductivity: true  # the skull's effect is fitted
 
 train:
   start_from: ""  # a model or a run's folder whose weights are fine-tuned; relative to the current folder
   steps: 2800
   batch: 64  # windows a step, over all processes
   micro_batch: 8  # windows that one process holds at once; it changes memory and speed, not the result
+  optimiser: adamw  # or soap, which needs fewer steps for a small network
   learning_rate: 1.0e-4
   schedule: constant  # or cosine, which also warms up over the first 5% of the steps
   weight_decay: 0.01

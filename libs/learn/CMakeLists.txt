@@ -2,8 +2,12 @@ candle_library(
   learn
   SOURCES checkpoint.cpp fixed_cap.cpp kda.cpp layers.cpp metrics_log.cpp network.cpp optimiser.cpp paper_model.cpp
           process_group.cpp run_folder.cpp safetensors.cpp scoring.cpp train.cpp trained_model.cpp training_data.cpp
+          eigenbases.cpp adaptive/active_set.cpp adaptive/composed_operators.cpp adaptive/fused_dense.cpp
+          adaptive/fused_operators.cpp adaptive/fused_weigh.cpp adaptive/kernels.cpp adaptive/model.cpp
+          adaptive/patches.cpp adaptive/region_graphs.cpp adaptive/round.cpp adaptive/scene.cpp adaptive/solver.cpp
+          adaptive/training.cpp
   PUBLIC candle::dataset candle::head candle::inverse
-  PRIVATE candle::metrics nlohmann_json::nlohmann_json torch)
+  PRIVATE candle::metrics hwy::hwy nlohmann_json::nlohmann_json torch)
 
 # See cmake/gloo/gloo/context.h. A LibTorch that ships Gloo's headers is searched first.
 set(gloo_headers ${CMAKE_CURRENT_BINARY_DIR}/gloo_headers)

@@ -39,7 +39,8 @@ void Eigenbases::enter(const at::Tensor& gradients, const at::Tensor& mean, int 
     matrix.column_moments.addmm_(gradient.t(), gradient, memory);
     if (renews) {
       const auto eigenvectors = [](const at::Tensor& moments) {
-        return std::get<1>(at::linalg_eigh(moments.div(moments.trace().add(1e-30)).add(at::eye(moments.size(0), moments.options()), 1e-7)));
+        return std::get<1>(at::linalg_eigh(
+            moments.div(moments.trace().add(1e-30)).add(at::eye(moments.size(0), moments.options()), 1e-7)));
       };
       matrix.turn_out(mean);
       matrix.row_basis.copy_(eigenvectors(matrix.row_moments));
@@ -57,7 +58,8 @@ void Eigenbases::leave(const at::Tensor& changes) const {
 std::map<std::string, at::Tensor> Eigenbases::state() const {
   std::map<std::string, at::Tensor> named;
   for (const Weights& matrix : matrices_)
-    for (int part = 0; const at::Tensor& tensor : {matrix.row_moments, matrix.column_moments, matrix.row_basis, matrix.column_basis})
+    for (int part = 0; const at::Tensor& tensor :
+                       {matrix.row_moments, matrix.column_moments, matrix.row_basis, matrix.column_basis})
       named[fmt::format("optimiser.bases.{}.{}", matrix.offset, part++)] = tensor;
   return named;
 }

@@ -6,8 +6,8 @@
 
 namespace candle {
 
-/// What makes Adam into SOAP (Vyas et al. 2024): each matrix of weights takes its steps in the eigenbases of the
-/// running second moments of its gradient's rows and columns. The buffers are the optimiser's flat ones.
+/// What makes Adam into SOAP (Vyas et al. 2024): each matrix of weights takes its steps in the eigenbases of
+/// the running second moments of its gradient's rows and columns. The buffers are the optimiser's flat ones.
 class Eigenbases {
  public:
   /// For the matrices among `parameters`, which are views of `weights`.

@@ -1,5 +1,6 @@
 #include "network.hpp"
 
+#include "adaptive/model.hpp"
 #include "paper_model.hpp"
 
 namespace candle {
@@ -24,12 +25,13 @@ at::Tensor Layer::add_constants(const char* name, std::int64_t count, double val
 }
 
 const Names& architectures() {
-  static const Names names = {"paper"};
+  static const Names names = {"paper", "adaptive"};
   return names;
 }
 
 std::shared_ptr<Network> make_network(const Config& config, const Layout& layout) {
-  [[maybe_unused]] const std::string architecture = config.choice("model.architecture", architectures());
+  const std::string architecture = config.choice("model.architecture", architectures());
+  if (architecture == "adaptive") return std::make_shared<adaptive::Model>(config);
   return std::make_shared<PaperModel>(config, layout);
 }
 

@@ -27,6 +27,7 @@ Optimiser::Optimiser(torch::nn::Module& module, const Config& config)
     offset += parameter.numel();
     if (decays(parameter)) decayed_ = offset;
   }
+  if (config.choice("train.optimiser", {"adamw", "soap"}) == "soap") bases_.emplace(parameters, weights_);
 }
 
 double Optimiser::learning_rate(int step) const {
@@ -41,20 +42,29 @@ void Optimiser::update(int step) {
   if (clip_norm_ > 0) gradients_.mul_((clip_norm_ / gradients_.norm()).clamp_max(1));
   const double rate = learning_rate(step);
   weights_.narrow(0, 0, decayed_).mul_(1 - rate * weight_decay_);
-  at::_fused_adamw_({weights_}, {gradients_}, {mean_}, {mean_square_}, {},
+  if (bases_) bases_->enter(gradients_, mean_, step);
+  const at::Tensor moved = bases_ ? at::zeros_like(weights_) : weights_;
+  at::_fused_adamw_({moved}, {gradients_}, {mean_}, {mean_square_}, {},
                     {at::full({}, step, weights_.options())}, rate, /*beta1=*/0.9,
-                    /*beta2=*/0.999, /*weight_decay=*/0, /*eps=*/1e-8, /*amsgrad=*/false, /*maximize=*/false);
+                    /*beta2=*/bases_ ? 0.99 : 0.999, /*weight_decay=*/0, /*eps=*/1e-8, /*amsgrad=*/false,
+                    /*maximize=*/false);
+  if (bases_) {
+    bases_->leave(moved);
+    weights_.add_(moved);
+  }
   gradients_.zero_();
 }
 
 void Optimiser::save(TensorFile& contents) const {
   contents.tensors["optimiser.moments"] = at::stack({mean_, mean_square_});
+  if (bases_) bases_->save(contents);
 }
 
 void Optimiser::load(const TensorFile& contents, const Path& file) {
   const at::Tensor moments = contents.tensor("optimiser.moments", {2, weights_.numel()}, file);
   mean_.copy_(moments[0]);
   mean_square_.copy_(moments[1]);
+  if (bases_) bases_->load(contents, file);
 }
 
 }  // namespace candle

@@ -3,7 +3,7 @@
 #include <torch/nn/module.h>
 
 #include "candle/core/config.hpp"
-#include "safetensors.hpp"
+#include "eigenbases.hpp"
 
 namespace candle {
 
@@ -30,6 +30,7 @@ class Optimiser {
   double clip_norm_;
   std::int64_t decayed_ = 0;  ///< how many values, at the buffers' start, get weight decay
   at::Tensor weights_, gradients_, mean_, mean_square_;
+  std::optional<Eigenbases> bases_;  ///< for SOAP
 };
 
 }  // namespace candle

@@ -13,7 +13,8 @@ std::vector<int> best_overlapping_set(const Vector& probability) {
   // A region raises 2 shared / (chosen + sources) if its probability is more than half of that.
   double shared = 0;
   size_t count = 0;
-  while (count < order.size() && probability[order[count]] * (static_cast<double>(count) + expected_size) > shared)
+  while (count < order.size() &&
+         probability[order[count]] * (static_cast<double>(count) + expected_size) > shared)
     shared += probability[order[count++]];
   order.resize(count);
   std::ranges::sort(order);

@@ -19,7 +19,8 @@ namespace candle::adaptive::HWY_NAMESPACE {
 HWY_INLINE Lanes ln(Lanes values) { return hn::Log(Floats(), values); }
 
 /// x times an S-curve that takes one square root, where the logistic one takes an exponential and a division.
-inline void finish(float* values, const float* shared, const float* offset, bool activates, float* slope, Size rows, Size columns) {
+inline void finish(float* values, const float* shared, const float* offset, bool activates, float* slope,
+                   Size rows, Size columns) {
   for (Size row = 0; row < rows; ++row) {
     const Size start = row * columns;
     for_spans(columns, [&](auto span) HWY_ATTR {
@@ -38,7 +39,8 @@ inline void finish(float* values, const float* shared, const float* offset, bool
   }
 }
 
-inline void finish_backward(In gradient, const float* slope, float* inner, float* shared, float* row_sums, Size rows, Size columns) {
+inline void finish_backward(In gradient, const float* slope, float* inner, float* shared, float* row_sums,
+                            Size rows, Size columns) {
   for (Size row = 0; row < rows; ++row) {
     const Size start = row * columns;
     Lanes sum = all(0);
@@ -72,12 +74,14 @@ inline void pool(const float* values, const Block& block, Pools<float> pools) {
         row_sum += value;
         row_most = hn::Max(row_most, span.within(value, row_most));
       });
-      pools.over_columns[2 * slice * rows + row] = hn::ReduceSum(Floats(), row_sum) / static_cast<float>(columns);
+      pools.over_columns[2 * slice * rows + row] =
+          hn::ReduceSum(Floats(), row_sum) / static_cast<float>(columns);
       pools.over_columns[(2 * slice + 1) * rows + row] = hn::ReduceMax(Floats(), row_most);
     }
 }
 
-inline void pool_backward(const float* values, const Block& block, Pools<const float> pools, Pools<const float> gradients, float* result) {
+inline void pool_backward(const float* values, const Block& block, Pools<const float> pools,
+                          Pools<const float> gradients, float* result) {
   const auto [slices, rows, columns] = block;
   const Lanes share = all(1 / static_cast<float>(slices));
   for (Size slice = 0; slice < slices; ++slice)
@@ -88,8 +92,10 @@ inline void pool_backward(const float* values, const Block& block, Pools<const f
       for_spans(columns, [&](auto span) HWY_ATTR {
         const Lanes value = span.get(values);
         span.put(result, hn::MulAdd(span.get(gradients.over_slices + row * columns), share, of_row_mean) +
-                             hn::IfThenElseZero(value == span.get(pools.over_slices + most), span.get(gradients.over_slices + most)) +
-                             hn::IfThenElseZero(value == all(pools.over_columns[row_most]), all(gradients.over_columns[row_most])));
+                             hn::IfThenElseZero(value == span.get(pools.over_slices + most),
+                                                span.get(gradients.over_slices + most)) +
+                             hn::IfThenElseZero(value == all(pools.over_columns[row_most]),
+                                                all(gradients.over_columns[row_most])));
       });
     }
 }
@@ -125,23 +131,27 @@ inline void measure(const Measures& measures, Out features) {
     span.put(features[M::prior], ln(variance) * all(1.0F / 3));
     span.put(features[M::share], hn::MulAdd(ln(share + all(M::least_share)), all(1.0F / 3), all(1)));
     span.put(features[M::leverage], hn::Neg(ln(all(M::most_share) - hn::Min(share, all(1)))));
-    span.put(features[M::kurtosis], ln(hn::MulAdd(fourth, each * all(1.0F / M::filters) / (total * total), all(1))) - all(1));
+    span.put(features[M::kurtosis],
+             ln(hn::MulAdd(fourth, each * all(1.0F / M::filters) / (total * total), all(1))) - all(1));
   });
 }
 
-inline void measure_backward(const Measures& measures, In gradient, Out of_responses, float* of_expected, float* of_log_variance) {
+inline void measure_backward(const Measures& measures, In gradient, Out of_responses, float* of_expected,
+                             float* of_log_variance) {
   using M = Measures;
   const Lanes each = all(static_cast<float>(M::filters) / static_cast<float>(measures.samples));
   for_spans(measures.columns, [&](auto span) HWY_ATTR {
     const Lanes expected = span.get(measures.expected) + all(M::tiny);
     const Lanes inverse = all(1) / expected;
     Lanes total = all(M::filters * M::least_ratio);
-    for (int filter = 0; filter < M::filters; ++filter) total += span.get(measures.ratios + filter * measures.columns);
+    for (int filter = 0; filter < M::filters; ++filter)
+      total += span.get(measures.ratios + filter * measures.columns);
     const Lanes of_total = span.get(gradient[M::surprise]) / total;
     const Lanes share = span.get(measures.variance) * expected;
     const Lanes of_log_share =
-        share * (span.get(gradient[M::share]) / (all(3) * (share + all(M::least_share))) +
-                 hn::IfThenElseZero(share < all(1), span.get(gradient[M::leverage]) / (all(M::most_share) - share)));
+        share *
+        (span.get(gradient[M::share]) / (all(3) * (share + all(M::least_share))) +
+         hn::IfThenElseZero(share < all(1), span.get(gradient[M::leverage]) / (all(M::most_share) - share)));
     Lanes of_log_expected = of_log_share;
     for (int filter = 0; filter < M::filters; ++filter) {
       const Lanes ratio = span.get(measures.ratios + filter * measures.columns);

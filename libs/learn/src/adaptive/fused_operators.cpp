@@ -11,7 +11,8 @@ namespace {
 struct Backward final : torch::autograd::Node {
   Tensors apply(Tensors&& gradients) override {
     for (size_t output = 0; output < gradients.size(); ++output)
-      gradients[output] = gradients[output].defined() ? as_rows(gradients[output]) : input_metadata(output).zeros_like();
+      gradients[output] =
+          gradients[output].defined() ? as_rows(gradients[output]) : input_metadata(output).zeros_like();
     return function(gradients);
   }
   void release_variables() override { function = nullptr; }
@@ -29,12 +30,17 @@ at::Tensor follow(const at::Tensor& values, const std::vector<Route>& routes, bo
       const Size source = backward ? slice + route.delay : slice - route.delay;
       if (const Graph& graph = route.graph; graph.target.defined())
         kernels().follow_links(rows_of(values, slice).from(first), to, route.features,
-                               {.target = graph.target.const_data_ptr<std::int64_t>(), .weight = values_of(graph.weight), .nodes = regions,
-                                .degree = graph.target.size(1), .hops = route.hops, .backward = backward != route.reversed});
+                               {.target = graph.target.const_data_ptr<std::int64_t>(),
+                                .weight = values_of(graph.weight),
+                                .nodes = regions,
+                                .degree = graph.target.size(1),
+                                .hops = route.hops,
+                                .backward = backward != route.reversed});
       else if (source < 0 || source >= slices)
         std::fill_n(to.data, route.features * regions, 0.0F);
       else
-        for (Size row = 0; row < route.features; ++row) std::copy_n(rows_of(values, source)[first + row], regions, to[row]);
+        for (Size row = 0; row < route.features; ++row)
+          std::copy_n(rows_of(values, source)[first + row], regions, to[row]);
       first += route.features;
     }
   return result;
@@ -42,7 +48,8 @@ at::Tensor follow(const at::Tensor& values, const std::vector<Route>& routes, bo
 
 at::Tensor exchange(const at::Tensor& values, const std::vector<Route>& routes) {
   at::Tensor result = follow(as_rows(values), routes, false);
-  record_backward({values}, {result}, [routes](const Tensors& gradients) { return Tensors{follow(gradients[0], routes, true)}; });
+  record_backward({values}, {result},
+                  [routes](const Tensors& gradients) { return Tensors{follow(gradients[0], routes, true)}; });
   return result;
 }
 
@@ -53,10 +60,13 @@ Pooled pool(const at::Tensor& values) {
                       .over_regions = uninitialised({block.slices, 2 * block.rows, 1})};
   kernels().pool(values_of(input), block, {values_of(pooled.over_slices), values_of(pooled.over_regions)});
   record_backward({values}, {pooled.over_slices, pooled.over_regions},
-                  [=, over_slices = pooled.over_slices.detach(), over_regions = pooled.over_regions.detach()](const Tensors& gradients) {
+                  [=, over_slices = pooled.over_slices.detach(),
+                   over_regions = pooled.over_regions.detach()](const Tensors& gradients) {
                     const at::Tensor result = uninitialised(input.sizes());
-                    kernels().pool_backward(values_of(input), block, {values_of(over_slices), values_of(over_regions)},
-                                            {values_of(gradients[0].contiguous()), values_of(gradients[1].contiguous())}, values_of(result));
+                    kernels().pool_backward(
+                        values_of(input), block, {values_of(over_slices), values_of(over_regions)},
+                        {values_of(gradients[0].contiguous()), values_of(gradients[1].contiguous())},
+                        values_of(result));
                     return Tensors{result};
                   });
   return pooled;
@@ -81,7 +91,8 @@ bool needs_gradient(const Tensors& inputs) {
   return at::GradMode::is_enabled() && std::ranges::any_of(inputs, &at::Tensor::requires_grad);
 }
 
-void record_backward(const Tensors& inputs, const Tensors& outputs, std::function<Tensors(const Tensors&)> backward) {
+void record_backward(const Tensors& inputs, const Tensors& outputs,
+                     std::function<Tensors(const Tensors&)> backward) {
   if (!needs_gradient(inputs)) return;
   const std::shared_ptr<Backward> node(new Backward, torch::autograd::deleteNode);
   node->function = std::move(backward);
@@ -90,7 +101,8 @@ void record_backward(const Tensors& inputs, const Tensors& outputs, std::functio
 }
 
 const Operators& fused_operators() {
-  static const Operators operators{.dense = fused_dense, .exchange = exchange, .pool = pool, .weigh = fused_weigh};
+  static const Operators operators{
+      .dense = fused_dense, .exchange = exchange, .pool = pool, .weigh = fused_weigh};
   return operators;
 }
 

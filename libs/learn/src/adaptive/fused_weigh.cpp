@@ -13,8 +13,10 @@ constexpr Size padded(Size count) { return (count + band - 1) / band * band; }
 class Dictionary {
  public:
   explicit Dictionary(const at::Tensor& columns)
-      : rank(columns.size(0)), count(columns.size(1)),
-        rows_(zeroed({rank, padded(count) | band})),  // an odd number of cache lines, so that rows share no sets
+      : rank(columns.size(0)),
+        count(columns.size(1)),
+        rows_(zeroed(
+            {rank, padded(count) | band})),  // an odd number of cache lines, so that rows share no sets
         columns_(zeroed({count, padded(rank)})),
         scratch_(uninitialised({band, rows_.size(1)})),
         triangle_(uninitialised({band, rank})),
@@ -32,7 +34,8 @@ class Dictionary {
     for (Size first = 0; first < rank; first += band) {
       const Size height = std::min(band, rank - first);
       kernels().scale_columns(rows().from(first), weights, rows_of(scratch_), height, count);
-      kernels().multiply(rows_of(scratch_), columns(), result.from(first), {.rows = height, .columns = first + band, .depth = count});
+      kernels().multiply(rows_of(scratch_), columns(), result.from(first),
+                         {.rows = height, .columns = first + band, .depth = count});
       kernels().transpose(result.from(first), result.from(0, first), height, first);
     }
   }
@@ -48,7 +51,8 @@ class Dictionary {
         std::transform(triangle[row], triangle[row] + first, matrix[first + row], triangle[row], std::plus());
         std::copy_n(matrix[first + row] + first, height, triangle[row] + first);
       }
-      kernels().multiply(triangle, rows(), rows_of(scratch_), {.rows = height, .columns = count, .depth = first + height});
+      kernels().multiply(triangle, rows(), rows_of(scratch_),
+                         {.rows = height, .columns = count, .depth = first + height});
       kernels().column_dots(rows_of(scratch_), rows().from(first), sums_.data(), height, count);
       std::transform(result, result + count, sums_.begin(), result, std::plus());
     }
@@ -65,8 +69,12 @@ class Dictionary {
 /// What the forward pass leaves for the backward one.
 struct Weighing {
   [[nodiscard]] Measures measures(Size slice) const {
-    return {.responses = rows_of(responses, slice), .samples = responses.size(1), .columns = dictionary.count,
-            .expected = rows_of(expected)[slice], .variance = rows_of(variance)[slice], .ratios = rows_of(ratios, slice).data};
+    return {.responses = rows_of(responses, slice),
+            .samples = responses.size(1),
+            .columns = dictionary.count,
+            .expected = rows_of(expected)[slice],
+            .variance = rows_of(variance)[slice],
+            .ratios = rows_of(ratios, slice).data};
   }
 
   /// The gradients of the log variance, the base and the samples.
@@ -75,7 +83,8 @@ struct Weighing {
     const Size rank = dictionary.rank;
     const Size count = dictionary.count;
     const Size slices = samples.size(0);
-    const Tensors result = {uninitialised({slices, count}), uninitialised({slices, rank, rank}), uninitialised(samples.sizes())};
+    const Tensors result = {uninitialised({slices, count}), uninitialised({slices, rank, rank}),
+                            uninitialised(samples.sizes())};
     const at::Tensor total = of_whitened.clone(at::MemoryFormat::Contiguous);
     const at::Tensor of_responses = uninitialised({responses.size(1), count});
     const at::Tensor of_precision = dictionary.square();
@@ -85,13 +94,16 @@ struct Weighing {
       float* const of_log_variance = rows_of(result[0])[slice];
       const In inverse = rows_of(precision, slice);
       const Out of_covariance = rows_of(result[1], slice);
-      run.measure_backward(measures(slice), rows_of(of_features, slice), rows_of(of_responses), by_column.data(), of_log_variance);
+      run.measure_backward(measures(slice), rows_of(of_features, slice), rows_of(of_responses),
+                           by_column.data(), of_log_variance);
       run.multiply(rows_of(of_responses), dictionary.columns(), rows_of(total, slice),
                    {.rows = responses.size(1), .columns = rank, .depth = count, .adds = true});
-      run.multiply(rows_of(total, slice), inverse, rows_of(result[2], slice), {.rows = samples.size(1), .columns = rank, .depth = rank});
+      run.multiply(rows_of(total, slice), inverse, rows_of(result[2], slice),
+                   {.rows = samples.size(1), .columns = rank, .depth = rank});
       dictionary.gram(by_column.data(), rows_of(of_precision));
-      run.multiply(rows_of(samples, slice), rows_of(total, slice), rows_of(of_precision),
-                   {.rows = rank, .columns = rank, .depth = samples.size(1), .adds = true, .transposes_a = true});
+      run.multiply(
+          rows_of(samples, slice), rows_of(total, slice), rows_of(of_precision),
+          {.rows = rank, .columns = rank, .depth = samples.size(1), .adds = true, .transposes_a = true});
       // d(S^-1) = -S^-1 dS S^-1
       const Product square{.rows = rank, .columns = rank, .depth = rank};
       run.multiply(inverse, rows_of(of_precision), rows_of(half_way), square);
@@ -99,7 +111,8 @@ struct Weighing {
       std::transform(of_covariance.data, of_covariance[rank], of_covariance.data, std::negate());
       dictionary.quadratic(of_covariance, by_column.data());
       const float* const own_variance = rows_of(variance)[slice];
-      for (Size column = 0; column < count; ++column) of_log_variance[column] += own_variance[column] * by_column[column];
+      for (Size column = 0; column < count; ++column)
+        of_log_variance[column] += own_variance[column] * by_column[column];
     }
     return result;
   }
@@ -110,7 +123,8 @@ struct Weighing {
 
 }  // namespace
 
-Evidence fused_weigh(const at::Tensor& columns, const at::Tensor& log_variance, const at::Tensor& base, const at::Tensor& samples, Size measured) {
+Evidence fused_weigh(const at::Tensor& columns, const at::Tensor& log_variance, const at::Tensor& base,
+                     const at::Tensor& samples, Size measured) {
   const Size slices = samples.size(0);
   const Size rank = columns.size(0);
   const Size count = columns.size(1);
@@ -140,13 +154,16 @@ Evidence fused_weigh(const at::Tensor& columns, const at::Tensor& log_variance, 
     float* const expected = rows_of(weighing.expected)[slice];
     weighing.dictionary.quadratic(matrix, expected);
     std::transform(expected, expected + count, expected, [](float value) { return std::max(value, 0.0F); });
-    run.multiply(rows_of(weighing.samples, slice), matrix, rows_of(evidence.whitened, slice), {.rows = samples.size(1), .columns = rank, .depth = rank});
-    run.multiply(rows_of(evidence.whitened, slice), weighing.dictionary.rows(), rows_of(weighing.responses, slice),
-                 {.rows = measured, .columns = count, .depth = rank});
+    run.multiply(rows_of(weighing.samples, slice), matrix, rows_of(evidence.whitened, slice),
+                 {.rows = samples.size(1), .columns = rank, .depth = rank});
+    run.multiply(rows_of(evidence.whitened, slice), weighing.dictionary.rows(),
+                 rows_of(weighing.responses, slice), {.rows = measured, .columns = count, .depth = rank});
     run.measure(weighing.measures(slice), rows_of(evidence.features, slice));
   }
   record_backward({log_variance, base, samples}, {evidence.features, evidence.whitened},
-                  [weighing = std::move(weighing)](const Tensors& gradients) mutable { return weighing.backward(gradients[0], gradients[1]); });
+                  [weighing = std::move(weighing)](const Tensors& gradients) mutable {
+                    return weighing.backward(gradients[0], gradients[1]);
+                  });
   return evidence;
 }
 

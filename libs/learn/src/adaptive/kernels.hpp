@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-// The vector loops of the adaptive model's operators. Matrices are small enough to stay in the cache, so nothing
-// is packed or shared among threads.
+// The vector loops of the adaptive model's operators. Matrices are small enough to stay in the cache, so
+// nothing is packed or shared among threads.
 
 namespace candle::adaptive {
 
@@ -56,7 +56,8 @@ struct Block {
 /// See `Evidence` for the features.
 struct Measures {
   static constexpr int filters = 3;
-  static constexpr int surprise = filters, prior = 4, share = 5, leverage = 6, skew = 7, kurtosis = 10, count = 11;
+  static constexpr int surprise = filters, prior = 4, share = 5, leverage = 6, skew = 7, kurtosis = 10,
+                       count = 11;
   static constexpr float least_ratio = 0.01F, least_share = 1e-5F, most_share = 1.02F, tiny = 1e-9F;
 
   In responses;  ///< [samples, columns], of each filter in turn
@@ -76,16 +77,22 @@ struct Kernels {
   void (*scale_columns)(In from, const float* factor, Out to, Size rows, Size columns);
   /// sums = the sum over rows of a * b.
   void (*column_dots)(In a, In b, float* sums, Size rows, Size columns);
-  /// values += shared + offset[row]; then the activation, with its derivative in `slope`. `shared` and `slope` may be null.
-  void (*finish)(float* values, const float* shared, const float* offset, bool activates, float* slope, Size rows, Size columns);
-  /// inner = gradient * slope, which is also added to `shared` and summed by row. `slope` and `shared` may be null.
-  void (*finish_backward)(In gradient, const float* slope, float* inner, float* shared, float* row_sums, Size rows, Size columns);
+  /// values += shared + offset[row]; then the activation, with its derivative in `slope`. `shared` and
+  /// `slope` may be null.
+  void (*finish)(float* values, const float* shared, const float* offset, bool activates, float* slope,
+                 Size rows, Size columns);
+  /// inner = gradient * slope, which is also added to `shared` and summed by row. `slope` and `shared` may be
+  /// null.
+  void (*finish_backward)(In gradient, const float* slope, float* inner, float* shared, float* row_sums,
+                          Size rows, Size columns);
   void (*follow_links)(In from, Out to, Size rows, const Links& links);
   void (*pool)(const float* values, const Block& block, Pools<float> pools);
-  void (*pool_backward)(const float* values, const Block& block, Pools<const float> pools, Pools<const float> gradients, float* result);
+  void (*pool_backward)(const float* values, const Block& block, Pools<const float> pools,
+                        Pools<const float> gradients, float* result);
   void (*measure)(const Measures& measures, Out features);
   /// Writes the gradients of the responses, of `expected` and of the log variance.
-  void (*measure_backward)(const Measures& measures, In gradient, Out of_responses, float* of_expected, float* of_log_variance);
+  void (*measure_backward)(const Measures& measures, In gradient, Out of_responses, float* of_expected,
+                           float* of_log_variance);
 };
 
 /// For this processor.

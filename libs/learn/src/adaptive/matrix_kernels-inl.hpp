@@ -40,7 +40,8 @@ void multiply_panel(In a, In b, Out result, const Product& shape, Span<Whole> en
       for (Size v = 0; v < Vectors; ++v) from[v] = load(b[k], v);
 #pragma GCC unroll 8
       for (Size r = 0; r < tile_rows; ++r)
-        for (Size v = 0; v < Vectors; ++v) sum[r][v] = hn::MulAdd(all(factors[r][k * depth_step]), from[v], sum[r][v]);
+        for (Size v = 0; v < Vectors; ++v)
+          sum[r][v] = hn::MulAdd(all(factors[r][k * depth_step]), from[v], sum[r][v]);
     }
 #pragma GCC unroll 8
     for (Size r = 0; r < tile_rows; ++r) {
@@ -65,7 +66,9 @@ inline void multiply(In a, In b, Out result, const Product& shape) {
     const Size left = shape.columns - first;
     // Four vectors go as two and two, since one alone cannot keep the multipliers busy.
     const Size columns = std::min(left, (left > 3 * lanes && left <= 4 * lanes ? 2 : 3) * lanes);
-    const auto panel = columns > 2 * lanes ? multiply_columns<3> : columns > lanes ? multiply_columns<2> : multiply_columns<1>;
+    const auto panel = columns > 2 * lanes ? multiply_columns<3>
+                       : columns > lanes   ? multiply_columns<2>
+                                           : multiply_columns<1>;
     panel(a, b.from(0, first), result.from(0, first), shape, columns);
     first += columns;
   }
@@ -107,20 +110,24 @@ inline void invert(Out matrix, Size size) {
       const Span<true> span{first};
       const Lanes scaled = span.get(matrix[pivot]) * inverse;
       span.put(matrix[pivot], scaled);
-      for (Size row = 0; row < size; ++row) span.put(matrix[row], hn::MulAdd(all(column[row]), scaled, span.get(matrix[row])));
+      for (Size row = 0; row < size; ++row)
+        span.put(matrix[row], hn::MulAdd(all(column[row]), scaled, span.get(matrix[row])));
     }
   }
 }
 
 inline void scale_columns(In from, const float* factor, Out to, Size rows, Size columns) {
   for (Size row = 0; row < rows; ++row)
-    for_spans(columns, [&](auto span) HWY_ATTR { span.put(to[row], span.get(from[row]) * span.get(factor)); });
+    for_spans(columns,
+              [&](auto span) HWY_ATTR { span.put(to[row], span.get(from[row]) * span.get(factor)); });
 }
 
 inline void column_dots(In a, In b, float* sums, Size rows, Size columns) {
   std::fill_n(sums, columns, 0.0F);
   for (Size row = 0; row < rows; ++row)
-    for_spans(columns, [&](auto span) HWY_ATTR { span.put(sums, hn::MulAdd(span.get(a[row]), span.get(b[row]), span.get(sums))); });
+    for_spans(columns, [&](auto span) HWY_ATTR {
+      span.put(sums, hn::MulAdd(span.get(a[row]), span.get(b[row]), span.get(sums)));
+    });
 }
 
 /// Rows go a vector's worth at a time, turned so that a node's values are one vector.
@@ -142,7 +149,8 @@ inline void follow_links(In from, Out to, Size rows, const Links& links) {
           if (!links.backward)
             values = hn::MulAdd(all(links.weight[link]), node_values.get(before[other]), values);
           else
-            node_values.put(after[other], hn::MulAdd(all(links.weight[link]), values, node_values.get(after[other])));
+            node_values.put(after[other],
+                            hn::MulAdd(all(links.weight[link]), values, node_values.get(after[other])));
         }
         if (!links.backward) node_values.put(after[node], values);
       }

@@ -35,8 +35,9 @@ class Model : public Network {
   [[nodiscard]] at::Tensor filtered(const at::Tensor& signal) const;
   [[nodiscard]] Belief first_belief(const Scene& scene) const;
   [[nodiscard]] Patches patches_of(const Cortex& cortex, const Belief& belief, int hops) const;
-  [[nodiscard]] Observation observe(const Scene& scene, const Cortex& cortex, const Patches& patches, const Evidence& evidence,
-                                    const at::Tensor& samples, const at::Tensor& facts, const Belief& belief) const;
+  [[nodiscard]] Observation observe(const Scene& scene, const Cortex& cortex, const Patches& patches,
+                                    const Evidence& evidence, const at::Tensor& samples,
+                                    const at::Tensor& facts, const Belief& belief) const;
 
   Settings settings_;
   at::Tensor taps_;

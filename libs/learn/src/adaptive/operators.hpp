@@ -29,8 +29,8 @@ struct Pooled {
   at::Tensor over_regions;  ///< [slices, 2 features, 1]
 };
 
-/// What the data say of each column l, under the covariance S = base + sum of variance l l'. Its response to a
-/// sample x is u = l' S^-1 x, whose expected square is a = l' S^-1 l.
+/// What the data say of each column l, under the covariance S = base + sum of variance l l'. Its response to
+/// a sample x is u = l' S^-1 x, whose expected square is a = l' S^-1 l.
 struct Evidence {
   /// [slices, 11, columns]: ln(mean u^2 / a) for each filter and for all; ln variance; ln(variance a);
   /// -ln(1 - variance a); each filter's skewness; the kurtosis. No gradient flows through the last four.
@@ -46,15 +46,17 @@ struct Evidence {
 inline constexpr float diagonal_loading = 2e-4F;
 
 struct Operators {
-  /// `weights` [outputs, the inputs' features] on each slice and region, then x (1 + x / sqrt(x^2 + 2)) / 2 if
-  /// `activates`.
-  at::Tensor (*dense)(const std::vector<at::Tensor>& inputs, const at::Tensor& weights, const at::Tensor& bias, bool activates);
+  /// `weights` [outputs, the inputs' features] on each slice and region, then x (1 + x / sqrt(x^2 + 2)) / 2
+  /// if `activates`.
+  at::Tensor (*dense)(const std::vector<at::Tensor>& inputs, const at::Tensor& weights,
+                      const at::Tensor& bias, bool activates);
   /// The routes cover the features in order.
   at::Tensor (*exchange)(const at::Tensor& values, const std::vector<Route>& routes);
   Pooled (*pool)(const at::Tensor& values);
-  /// `columns` [rank, columns], which get no gradient; `log_variance` [slices, columns]; `base` [slices, rank, rank];
-  /// `samples` [slices, any, rank], of which the first `measured` are of each filter in turn.
-  Evidence (*weigh)(const at::Tensor& columns, const at::Tensor& log_variance, const at::Tensor& base, const at::Tensor& samples, std::int64_t measured);
+  /// `columns` [rank, columns], which get no gradient; `log_variance` [slices, columns]; `base` [slices,
+  /// rank, rank]; `samples` [slices, any, rank], of which the first `measured` are of each filter in turn.
+  Evidence (*weigh)(const at::Tensor& columns, const at::Tensor& log_variance, const at::Tensor& base,
+                    const at::Tensor& samples, std::int64_t measured);
 };
 
 /// Vector kernels with their own gradients, for the CPU.

@@ -8,8 +8,8 @@
 namespace candle::adaptive {
 namespace {
 
-/// `links(region)` gives at most `degree` regions, and `weight(region, other)` their weights, which are then scaled
-/// to sum to 1.
+/// `links(region)` gives at most `degree` regions, and `weight(region, other)` their weights, which are then
+/// scaled to sum to 1.
 template <class Links, class Weight>
 Graph make_graph(Index regions, Index degree, const Links& links, const Weight& weight) {
   const at::Tensor weights = zeroed({regions, degree});
@@ -46,15 +46,18 @@ std::vector<bool> left_hemisphere(const Problem& problem) {
 
 Points standard_places(const Problem& problem) {
   const Eigen::VectorXd share = problem.area.cast<double>() / problem.area.cast<double>().sum();
-  const Eigen::Matrix3Xd centred = as_columns(problem.position).colwise() - as_columns(problem.position) * share;
+  const Eigen::Matrix3Xd centred =
+      as_columns(problem.position).colwise() - as_columns(problem.position) * share;
   Eigen::VectorXd left_share = share;
-  for (Index region = 0; const bool is_left : left_hemisphere(problem)) left_share[region++] *= is_left ? 1 : 0;
+  for (Index region = 0; const bool is_left : left_hemisphere(problem))
+    left_share[region++] *= is_left ? 1 : 0;
   const bool has_halves = std::abs(left_share.sum() - 0.5) < 0.1;
   const Point right = has_halves ? Point(-(centred * left_share).normalized()) : Point::UnitX();
   Eigen::Matrix3d axes = Eigen::Quaterniond::FromTwoVectors(right, Point::UnitX()).toRotationMatrix();
   const Eigen::Matrix3d spread = centred * share.asDiagonal() * centred.transpose();
   const Eigen::Matrix3d level = axes * spread * axes.transpose();
-  axes = Eigen::AngleAxisd(-std::atan2(2 * level(1, 2), level(1, 1) - level(2, 2)) / 2, Point::UnitX()) * axes;
+  axes =
+      Eigen::AngleAxisd(-std::atan2(2 * level(1, 2), level(1, 1) - level(2, 2)) / 2, Point::UnitX()) * axes;
   const Point deviations = (axes * spread * axes.transpose()).diagonal().cwiseSqrt().cwiseMax(millimetre);
   Points places;
   for (const auto& offset : centred.colwise()) places.emplace_back((axes * offset).cwiseQuotient(deviations));
@@ -67,7 +70,9 @@ Graph touching_graph(const Problem& problem) {
     std::vector<int> linked = problem.neighbours[region];
     linked.push_back(region);
     if (linked.size() > degree) {
-      std::ranges::sort(linked, {}, [&](int other) { return (problem.position[other] - problem.position[region]).squaredNorm(); });
+      std::ranges::sort(linked, {}, [&](int other) {
+        return (problem.position[other] - problem.position[region]).squaredNorm();
+      });
       linked.resize(degree);
     }
     return linked;
@@ -81,8 +86,12 @@ std::pair<Graph, Graph> near_and_opposite_graphs(const Points& places) {
   const double reach = 10 / std::sqrt(places.size());
   const auto around = [&](const Point& side, int degree) {
     return make_graph(
-        std::ssize(places), degree, [&](int region) { return search.nearest(places[region].cwiseProduct(side), degree); },
-        [&](int region, int other) { return 1 / (1 + (places[other] - places[region].cwiseProduct(side)).squaredNorm() / (reach * reach)); });
+        std::ssize(places), degree,
+        [&](int region) { return search.nearest(places[region].cwiseProduct(side), degree); },
+        [&](int region, int other) {
+          return 1 /
+                 (1 + (places[other] - places[region].cwiseProduct(side)).squaredNorm() / (reach * reach));
+        });
   };
   return {around({1, 1, 1}, 9), around({-1, 1, 1}, 4)};
 }

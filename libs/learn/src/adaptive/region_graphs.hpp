@@ -5,8 +5,8 @@
 
 namespace candle::adaptive {
 
-/// The regions' positions in the cortex's own frame, so that they compare between heads: along the line between
-/// the hemispheres and the long and short axes across it, each in standard deviations.
+/// The regions' positions in the cortex's own frame, so that they compare between heads: along the line
+/// between the hemispheres and the long and short axes across it, each in standard deviations.
 Points standard_places(const Problem& problem);
 
 /// The mean of a region and the neighbours that it touches.

@@ -18,10 +18,12 @@ Dense::Dense(Size inputs, Size outputs, std::optional<double> gain)
       bias_(add_constants("bias", outputs, 0)) {}
 
 at::Tensor Dense::operator()(const std::vector<at::Tensor>& inputs, const at::Tensor& fixed) const {
-  return operators_for(weights_).dense(inputs, fixed.defined() ? weights_ + fixed : weights_, bias_, activates_);
+  return operators_for(weights_).dense(inputs, fixed.defined() ? weights_ + fixed : weights_, bias_,
+                                       activates_);
 }
 
-std::shared_ptr<Dense> Round::add(const std::string& name, Size inputs, Size outputs, std::optional<double> gain) {
+std::shared_ptr<Dense> Round::add(const std::string& name, Size inputs, Size outputs,
+                                  std::optional<double> gain) {
   return register_module(name, std::make_shared<Dense>(inputs, outputs, gain));
 }
 
@@ -32,7 +34,8 @@ Round::Round(const Settings& settings, bool is_survey) : settings_(settings), is
   own_ = add("own", 2 * measures + width + Observation::fit_count + facts, width);
   for (int block = 0; block < (is_survey ? 1 : settings.region_blocks); ++block) {
     const std::string name = fmt::format("region{}_", block);
-    const Size news = block > 0 ? 0 : (is_survey ? 1 : 2) * width + Patches::fit_count + Cortex::trait_count + facts;
+    const Size news =
+        block > 0 ? 0 : (is_survey ? 1 : 2) * width + Patches::fit_count + Cortex::trait_count + facts;
     blocks_.push_back({.own = add(name + "own", wide + news, wide),
                        .mixed = add(name + "mixed", 4 * wide, wide),
                        .change = add(name + "change", wide, wide, 0.5)});
@@ -57,20 +60,25 @@ Round::Round(const Settings& settings, bool is_survey) : settings_(settings), is
   }
 }
 
-at::Tensor Round::update_regions(const Observation& seen, const at::Tensor& over_slices, Belief& belief) const {
+at::Tensor Round::update_regions(const Observation& seen, const at::Tensor& over_slices,
+                                 Belief& belief) const {
   const Operators& run = operators_for(over_slices);
   const Cortex& cortex = seen.cortex;
   const Size quarter = settings_.region_width / 4;
-  const std::vector<Route> routes = {{.features = quarter, .graph = cortex.touching},
-                                     {.features = quarter, .graph = cortex.touching, .hops = 3},
-                                     {.features = quarter, .graph = cortex.near},
-                                     {.features = quarter, .graph = settings_.mirror ? cortex.opposite : cortex.near}};
+  const std::vector<Route> routes = {
+      {.features = quarter, .graph = cortex.touching},
+      {.features = quarter, .graph = cortex.touching, .hops = 3},
+      {.features = quarter, .graph = cortex.near},
+      {.features = quarter, .graph = settings_.mirror ? cortex.opposite : cortex.near}};
   at::Tensor overall;
   for (const RegionBlock& block : blocks_) {
-    const at::Tensor own = overall.defined() ? (*block.own)({belief.region_state})
-                                             : (*block.own)({belief.region_state, over_slices, seen.patch_fit, cortex.traits, seen.facts});
+    const at::Tensor own =
+        overall.defined()
+            ? (*block.own)({belief.region_state})
+            : (*block.own)({belief.region_state, over_slices, seen.patch_fit, cortex.traits, seen.facts});
     overall = run.pool(own).over_regions;
-    belief.region_state = belief.region_state + (*block.change)({(*block.mixed)({own, run.exchange(own, routes), overall})});
+    belief.region_state =
+        belief.region_state + (*block.change)({(*block.mixed)({own, run.exchange(own, routes), overall})});
   }
   return overall;
 }
@@ -85,9 +93,11 @@ void Round::update(const Observation& seen, Belief& belief) const {
   const Route touching{.features = width / 2, .graph = seen.cortex.touching};
   const std::vector<Route> routes =
       is_survey_ ? std::vector{touching, Route{.features = width / 2, .graph = seen.cortex.near}}
-                 : std::vector{touching, Route{.features = width / 4, .delay = 1}, Route{.features = width / 4, .delay = -1}};
+                 : std::vector{touching, Route{.features = width / 4, .delay = 1},
+                               Route{.features = width / 4, .delay = -1}};
   belief.slice_state = (*mixed_)({own, run.exchange(own, routes), belief.region_state, pooled.over_regions});
-  belief.log_variance = (*variance_)({seen.alone, seen.in_step, belief.slice_state}, classical_step_).flatten(1).clamp(-8, 9);
+  belief.log_variance =
+      (*variance_)({seen.alone, seen.in_step, belief.slice_state}, classical_step_).flatten(1).clamp(-8, 9);
   belief.logits = 2 * (*logit_)({belief.region_state}) - (is_survey_ ? 3.7 : 2.5);
 
   const at::Tensor slice = (*slice_)({pooled.over_regions, overall, seen.slice_fit, seen.facts});
@@ -101,7 +111,9 @@ void Round::update(const Observation& seen, Belief& belief) const {
     return;
   }
   if (noise_)
-    belief.log_noise = (*noise_variance_)({seen.noise, (*noise_)({seen.noise, seen.scene.noise_traits, slice})}, noise_kept_).flatten(1);
+    belief.log_noise =
+        (*noise_variance_)({seen.noise, (*noise_)({seen.noise, seen.scene.noise_traits, slice})}, noise_kept_)
+            .flatten(1);
   belief.log_noise = (belief.log_noise + changes[0].narrow(1, 1, 1) + 0.7 * residual).clamp(-9, 5);
 }
 

@@ -25,7 +25,7 @@ struct Belief {
   at::Tensor log_variance;  ///< [slices, 2 regions], of the columns of `Patches`
   at::Tensor log_noise;     ///< [1, noise columns]
   at::Tensor log_levels;    ///< [slices, 2]: factors on the background and on the noise
-  at::Tensor tilt;          ///< [1]: how much the weak modes are raised, as a skull that conducts less would need
+  at::Tensor tilt;  ///< [1]: how much the weak modes are raised, as a skull that conducts less would need
   at::Tensor slice_state;   ///< [slices, width, regions]
   at::Tensor region_state;  ///< [1, width, regions]
   at::Tensor logits;        ///< [1, 1, regions]: that each is a source
@@ -41,8 +41,9 @@ struct Observation {
   at::Tensor alone, in_step;  ///< features of each kind of column
   at::Tensor noise;           ///< likewise of the noise columns, in the survey
   at::Tensor patch_fit;
-  at::Tensor slice_fit;  ///< [slices, 16, 1]: how well the covariance fits, the first being the residual's level
-  at::Tensor facts;      ///< the scene's, and the window's length
+  at::Tensor
+      slice_fit;     ///< [slices, 16, 1]: how well the covariance fits, the first being the residual's level
+  at::Tensor facts;  ///< the scene's, and the window's length
 };
 
 /// The learned part of one update of the prior.
@@ -57,7 +58,8 @@ class Round : public Layer {
     std::shared_ptr<Dense> own, mixed, change;
   };
 
-  std::shared_ptr<Dense> add(const std::string& name, std::int64_t inputs, std::int64_t outputs, std::optional<double> gain = {});
+  std::shared_ptr<Dense> add(const std::string& name, std::int64_t inputs, std::int64_t outputs,
+                             std::optional<double> gain = {});
 
   /// Returns what was pooled over the regions.
   at::Tensor update_regions(const Observation& seen, const at::Tensor& over_slices, Belief& belief) const;

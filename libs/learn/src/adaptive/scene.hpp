@@ -34,7 +34,7 @@ struct Scene {
   at::Tensor noise_columns;  ///< [rank, modes and then channels]
   at::Tensor noise_traits;   ///< [1, 2, the same]: whether it is a mode, and then its `mode_depth`
   at::Tensor mode_depth;     ///< [rank]: ln of a mode's gain over the first's
-  at::Tensor facts;          ///< [1, 6, 1]: the sizes, and whether there is MEG, a covariance or only a template
+  at::Tensor facts;  ///< [1, 6, 1]: the sizes, and whether there is MEG, a covariance or only a template
 };
 
 /// A problem, reduced to what the network takes.

@@ -15,7 +15,8 @@ struct Settings {
 inline Settings::Settings(const Config& config) {
   const auto count = [&](const std::string& name, double low, double high, int unit = 1) {
     const int value = config.integer("model.adaptive." + name, {.low = low, .high = high});
-    if (value % unit != 0) config.reject("model.adaptive." + name, fmt::format("must be a multiple of {}", unit));
+    if (value % unit != 0)
+      config.reject("model.adaptive." + name, fmt::format("must be a multiple of {}", unit));
     return value;
   };
   const auto flag = [&](const std::string& name) { return config.flag("model.adaptive." + name); };

@@ -21,7 +21,10 @@ class AdaptiveSolver final : public Solver {
     for (at::Tensor& tensor : tensors) tensor = tensor.to(device);
     const Scene scene = Scene::unpack(tensors);
 
-    Estimate estimate{.activity = Matrix::Zero(regions_, eeg.cols()), .map = {}, .active = {}, .probability = Vector::Zero(regions_)};
+    Estimate estimate{.activity = Matrix::Zero(regions_, eeg.cols()),
+                      .map = {},
+                      .active = {},
+                      .probability = Vector::Zero(regions_)};
     bool has_source = false;
     const Index pieces = divide_up(eeg.cols(), longest_piece);
     for (Index piece = 0; piece < pieces; ++piece) {
@@ -35,7 +38,8 @@ class AdaptiveSolver final : public Solver {
       has_source = has_source || output.any_logit.item<float>() > 0;
       for (Index group = 0; group < activity.rows(); ++group)
         for (const int region : staging_.groups[group]) {
-          estimate.activity.row(region).segment(first, length) = static_cast<float>(deviation) * activity.row(group);
+          estimate.activity.row(region).segment(first, length) =
+              static_cast<float>(deviation) * activity.row(group);
           (*estimate.probability)[region] = std::max((*estimate.probability)[region], probability(0, group));
         }
     }
@@ -57,9 +61,12 @@ class AdaptiveSolver final : public Solver {
 }  // namespace
 
 std::unique_ptr<Solver> Model::solver(const Problem& problem, Names& notes) const {
-  auto solver = std::make_unique<AdaptiveSolver>(std::static_pointer_cast<const Model>(shared_from_this()), problem);
+  auto solver =
+      std::make_unique<AdaptiveSolver>(std::static_pointer_cast<const Model>(shared_from_this()), problem);
   if ((problem.area.array() > 0).count() > Staging::most_regions)
-    notes.push_back(fmt::format("The model joined neighbouring regions into {} groups, whose members share one estimate.", solver->solved_regions()));
+    notes.push_back(
+        fmt::format("The model joined neighbouring regions into {} groups, whose members share one estimate.",
+                    solver->solved_regions()));
   return solver;
 }
 

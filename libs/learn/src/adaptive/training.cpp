@@ -16,16 +16,20 @@ at::Tensor cross_entropy(const std::vector<at::Tensor>& logits, const at::Tensor
   return (at::softplus(rounds) - rounds * truth).sum(1);
 }
 
-at::Tensor window_losses(const Model::Output& output, const at::Tensor& activity, const at::Tensor& is_source) {
+at::Tensor window_losses(const Model::Output& output, const at::Tensor& activity,
+                         const at::Tensor& is_source) {
   const at::Tensor survey = cross_entropy(output.survey_logits, is_source);
   const at::Tensor focus = cross_entropy(output.focus_logits, is_source.index_select(0, output.candidates));
-  // Small sources should count as large ones do. A weight that came from the truth would bias the probabilities.
+  // Small sources should count as large ones do. A weight that came from the truth would bias the
+  // probabilities.
   const at::Tensor weight = (output.logits.detach().sigmoid().sum() + 4).pow(-0.75) / 3;
   const at::Tensor any = at::softplus(output.any_logit) - output.any_logit * is_source.max();
   // A wrong skull changes the amplitude in a way that no data show, so only the shape counts.
   const at::Tensor estimate = output.activity.flatten();
   const at::Tensor agreement = estimate.dot(activity.flatten()) * (estimate.dot(estimate) + 1e-12).rsqrt();
-  return at::stack({weight * focus[-1], weight * (0.35 * survey[-1] + 0.2 * survey.mean() + 0.4 * focus.mean()), 0.3 * any, 1 - agreement});
+  return at::stack({weight * focus[-1],
+                    weight * (0.35 * survey[-1] + 0.2 * survey.mean() + 0.4 * focus.mean()), 0.3 * any,
+                    1 - agreement});
 }
 
 }  // namespace
@@ -41,18 +45,22 @@ Batch Model::collate(std::span<const Window> windows, std::int64_t /*first*/) co
       is_source(0, region++) = std::ranges::binary_search(window.sources, group.front()) ? 1 : 0;
     }
     for (const at::Tensor& tensor : staging.scene.pack()) batch.push_back(tensor);
-    batch.insert(batch.end(), {standardised_modes(staging, window.eeg).first, to_tensor(activity.normalized()), to_tensor(is_source)[0]});
+    batch.insert(batch.end(), {standardised_modes(staging, window.eeg).first,
+                               to_tensor(activity.normalized()), to_tensor(is_source)[0]});
   }
   return batch;
 }
 
-Names Model::loss_names() const { return {"region_loss", "earlier_rounds_loss", "any_source_loss", "activity_loss"}; }
+Names Model::loss_names() const {
+  return {"region_loss", "earlier_rounds_loss", "any_source_loss", "activity_loss"};
+}
 
 at::Tensor Model::losses(const Batch& batch) const {
   std::vector<at::Tensor> windows;
   for (size_t first = 0; first < batch.size(); first += tensors_per_window) {
     const auto rest = std::span(batch).subspan(first + Scene::tensor_count);
-    windows.push_back(window_losses(forward(Scene::unpack(std::span(batch).subspan(first)), rest[0]), rest[1], rest[2]));
+    windows.push_back(
+        window_losses(forward(Scene::unpack(std::span(batch).subspan(first)), rest[0]), rest[1], rest[2]));
   }
   return at::stack(windows).mean(0);
 }
