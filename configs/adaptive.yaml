@@ -26,7 +26,8 @@ scenarios:
   propagation: 4
   seizure: 11
   none: 9
-  extent: [0.0014, 0.05]
+  extent: [0.0014, 0.045]
+  uniform_extent: 0.55
   extent_of_each: true
   together: 0.25
   uneven: 0.25

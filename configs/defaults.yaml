@@ -59,6 +59,7 @@ scenarios:  # of the windows drawn from a data set; the first six are weights
   patches: [1, 3]  # uniform
   extent: [0.002, 0.05]  # share of all regions, log-uniform
   extent_of_each: false  # whether that is the extent of each patch, which then also takes one of three shapes
+  uniform_extent: 0  # chance that it is then drawn uniformly instead
   together: 0  # chance that the patches share one time course
   uneven: 0  # chance that a patch's regions differ, by up to 70% in amplitude and 10 ms in time
   spike_ms: [5, 18]  # standard deviation of a discharge's spike, uniform

@@ -78,9 +78,12 @@ std::vector<int> draw_regions(const Scenarios& settings, const Neighbours& neigh
   if (!settings.extent_of_each) return random_patches(neighbours, patches, settings.extent, random);
   std::set<int> regions;
   for (auto left = std::lround(patches.low) + random.below(std::lround(patches.high - patches.low) + 1);
-       left > 0; --left)
-    for (const int region : random_patch(neighbours, positions, settings.extent, random))
-      regions.insert(region);
+       left > 0; --left) {
+    Range extent = settings.extent;
+    if (random.uniform() < settings.uniform_extent)
+      extent.low = extent.high = random.uniform(extent.low, extent.high);
+    for (const int region : random_patch(neighbours, positions, extent, random)) regions.insert(region);
+  }
   return {regions.begin(), regions.end()};
 }
 
@@ -91,6 +94,7 @@ Scenarios::Scenarios(const Config& config)
       patches(config.interval("scenarios.patches", {.low = 1, .high = 100})),
       extent(config.interval("scenarios.extent", {.low = 1e-4, .high = 0.5})),
       extent_of_each(config.flag("scenarios.extent_of_each")),
+      uniform_extent(config.number("scenarios.uniform_extent", {.low = 0, .high = 1})),
       together(config.number("scenarios.together", {.low = 0, .high = 1})),
       uneven(config.number("scenarios.uneven", {.low = 0, .high = 1})),
       spike_width(config.interval("scenarios.spike_ms", {.low = 1, .high = 200})),

@@ -43,10 +43,10 @@ Problem with_merged_regions(Problem problem, const RegionGroups& groups) {
 
 Vector gain_of_sensor_type(const Problem& problem) {
   const auto type_of = [&](Index channel) { return problem.types.empty() ? "eeg" : problem.types[channel]; };
+  const Eigen::VectorXd power = problem.gain.rowwise().squaredNorm().cast<double>();
   std::map<std::string, Eigen::Array2d> power_and_count;
   for (Index channel = 0; channel < problem.gain.rows(); ++channel)
-    power_and_count.try_emplace(type_of(channel), 0, 0).first->second +=
-        Eigen::Array2d(problem.gain.row(channel).cast<double>().squaredNorm(), 1);
+    power_and_count.try_emplace(type_of(channel), 0, 0).first->second += Eigen::Array2d(power[channel], 1);
   Vector norms(problem.gain.rows());
   for (Index channel = 0; channel < norms.size(); ++channel) {
     const Eigen::Array2d& sums = power_and_count[type_of(channel)];

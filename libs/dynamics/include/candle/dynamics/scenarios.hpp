@@ -28,12 +28,13 @@ struct Scenarios {
   Mixture mixture;
   Range patches;
   Range extent;
-  bool extent_of_each;  ///< patch, rather than of all together
-  double together;      ///< chance that the patches share a time course
-  double uneven;        ///< chance that the regions of a patch differ in amplitude and a little in time
-  Range spike_width;    ///< ms
-  Range amplitude;      ///< mV
-  Range speed;          ///< m/s
+  bool extent_of_each;    ///< patch, rather than of all together
+  double uniform_extent;  ///< chance that a patch's extent is uniform rather than log-uniform
+  double together;        ///< chance that the patches share a time course
+  double uneven;          ///< chance that the regions of a patch differ in amplitude and a little in time
+  Range spike_width;      ///< ms
+  Range amplitude;        ///< mV
+  Range speed;            ///< m/s
 };
 
 }  // namespace candle
