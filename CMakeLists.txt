@@ -21,7 +21,7 @@ include(cmake/Targets.cmake)
 
 # A library uses only those before it.
 foreach(library core geometry signal formats head dynamics cluster dataset inverse metrics learn report generate
-                localize)
+                localize evaluate)
   add_subdirectory(libs/${library})
 endforeach()
 add_subdirectory(apps)

@@ -12,7 +12,8 @@ candle_program(candle-head SOURCES candle_head.cpp LINK app_support candle::repo
 candle_program(simgen SOURCES simgen.cpp LINK app_support candle::generate)
 candle_program(candle-train SOURCES candle_train.cpp LINK app_support candle::learn)
 candle_program(candle-infer SOURCES candle_infer.cpp LINK app_support candle::localize)
+candle_program(candle-eval SOURCES candle_eval.cpp LINK app_support candle::evaluate)
 
-set(programs candle-head simgen candle-train candle-infer)
+set(programs candle-head simgen candle-train candle-infer candle-eval)
 add_custom_target(programs DEPENDS ${programs} demo-recording)
 install(TARGETS ${programs} RUNTIME DESTINATION bin)

@@ -150,3 +150,23 @@ train:
   validate_every: 140  # steps; also after the last
   validation_windows: 1914
   test_windows: 1914  # on which the best model and sLORETA are scored at the end
+
+eval:  # of candle-eval; simulated windows also follow scenarios, noise, mismatch, conditions and train.snr_db
+  methods: [candle, classical]  # the shipped model, all classical methods, their names, or models as [NAME=]FILE
+  estimates: []  # of other tools, as [NAME=]PATH
+  reference: ""  # the method against which the others are tested; none means the first
+  tune: true  # each baseline's regularisation and threshold; false keeps the defaults and Otsu's rule
+  pictures: 2  # samples of each experiment that the report shows on the cortex
+  dataset: ""  # whose test split is scored
+  tuning_dataset: ""  # on whose validation split to tune; none means the same
+  windows: 200  # of each condition
+  tuning_windows: 48  # for each lead field and each set of channels
+  # The first of each list makes the main condition. Every other entry makes one more, which differs in just that.
+  patterns: [seen, unseen]  # in training, as far as the data set has them; or all
+  lead_fields: []  # true, or kinds of heads.mistakes; none means as mismatch says, and if that is true, each stored kind
+  channels: [all]  # counts, standard caps or files of positions, within the data set's channels
+  stimulation:
+    study: ""  # a folder that holds derivatives/epochs
+    subjects: ""  # FreeSurfer subjects, for a study without forward solutions; none means the template
+    window_ms: 0  # on each side of the pulse; 0 is 2 for Localize-MI and 5 otherwise
+  resections: ""  # a table of recordings and masks

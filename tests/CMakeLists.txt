@@ -26,3 +26,4 @@ candle_program(probe-recording SOURCES probes/recording.cpp LINK candle::formats
 candle_program(probe-damage SOURCES fuzz/readers.cpp fuzz/replay.cpp LINK candle::formats)
 candle_program(probe-signal SOURCES probes/signal.cpp LINK candle::formats candle::inverse)
 candle_program(probe-dynamics SOURCES probes/dynamics.cpp LINK candle::formats candle::dynamics)
+candle_program(probe-inverse SOURCES probes/inverse.cpp LINK candle::formats candle::inverse candle::metrics)

@@ -1,4 +1,4 @@
 candle_library(
   metrics
-  SOURCES overlap.cpp
+  SOURCES localisation.cpp overlap.cpp statistics.cpp
   PUBLIC candle::geometry)

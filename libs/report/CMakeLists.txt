@@ -1,6 +1,6 @@
 candle_library(
   report
-  SOURCES chart.cpp cortex_picture.cpp html.cpp image.cpp page.cpp raster.cpp traces.cpp
+  SOURCES chart.cpp cortex_picture.cpp cortex_strip.cpp html.cpp image.cpp page.cpp raster.cpp traces.cpp
           head_picture.cpp pen.cpp
   PUBLIC candle::head
   PRIVATE PNG::PNG yaml-cpp::yaml-cpp)

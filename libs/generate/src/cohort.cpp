@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "candle/head/head_settings.hpp"
 #include "candle/head/subject_atlas.hpp"
 
 namespace candle {
@@ -29,28 +30,6 @@ std::vector<Path> find_subjects(const Config& config) {
     subjects.insert(subjects.end(), found.begin(), found.end());
   }
   return subjects.empty() ? std::vector{Path()} : subjects;
-}
-
-HeadOptions read_head_options(const Config& config) {
-  // A bare word is the name of an atlas or a cap; anything else is a file.
-  const auto name_or_file = [&](const std::string& key) {
-    const std::string value = config.text(key);
-    const bool is_file = names_atlas_file(value) || fs::is_regular_file(config.resolve(value));
-    return is_file ? config.resolve(value).string() : value;
-  };
-  const auto sigma =
-      config.numbers("heads.conductivity", 3, {.low = Conductivity::lowest, .high = Conductivity::highest});
-  return {.subject = {.folder = {},
-                      .cortex = {},
-                      .shells = {},
-                      .mri = {},
-                      .subdivisions = config.integer("heads.ico", {.low = 3, .high = 5})},
-          .atlas = name_or_file("heads.atlas"),
-          .sensors = {.electrodes = name_or_file("heads.electrodes"),
-                      .trans = "",
-                      .eeg = config.flag("heads.eeg"),
-                      .meg = config.flag("heads.meg")},
-          .conductivity = {.brain = sigma[0], .skull = sigma[1], .scalp = sigma[2]}};
 }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include "candle/formats/gifti.hpp"
 #include "candle/formats/volumes.hpp"
 #include "candle/geometry/icosphere.hpp"
+#include "candle/geometry/mni152.hpp"
 #include "candle/head/subject_atlas.hpp"
 
 namespace candle {
@@ -65,15 +66,12 @@ Vector read_hemisphere(const Path& file, Index vertices) {
 
 Cortex grey_matter_in_mni152() {
   constexpr double half_thickness = 1.25 * millimetre;
-  // FreeSurfer's fit of MNI305 to MNI152.
-  const Eigen::Matrix3d linear{
-      {0.9975, -0.0073, 0.0176}, {0.0146, 1.0009, -0.0024}, {-0.0130, -0.0093, 0.9971}};
-  const Point shift = Point(-0.0429, 1.5496, 1.1840) * millimetre;
+  const Eigen::Affine3d to_mni152 = mni305_to_mni152();
   const Mesh left = read_freesurfer_surface(template_folder() / "surf/lh.white").mesh;
   Mesh mesh = joined(left, read_freesurfer_surface(template_folder() / "surf/rh.white").mesh);
   const Points normals = vertex_normals(mesh);
   for (size_t i = 0; Point& vertex : mesh.vertices)
-    vertex = linear * (vertex + half_thickness * normals[i++]) + shift;
+    vertex = to_mni152 * Point(vertex + half_thickness * normals[i++]);
   return {.mesh = mesh, .left_vertices = static_cast<int>(left.vertices.size())};
 }
 

@@ -37,7 +37,7 @@ const std::vector<Method>& methods() {
        current_density,
        nullptr,
        fast_ires,
-       {0.003, 0.015, 0.05, 0.2},
+       {3e-4, 0.002, 0.01, 0.05, 0.2},
        {0.08, 0.6}}};
   return all;
 }

@@ -73,6 +73,18 @@ void Page::add_cortex(const Head& head, const Vector& map, const std::vector<int
       strengths.minCoeff(), heat_gradient(), strengths.maxCoeff(), escaped(units), active.size(), map.size());
 }
 
+void Page::add_charts(const std::vector<Chart>& charts) {
+  html_ += R"(<div class="charts">)";
+  for (const Chart& chart : charts) html_ += chart_svg(chart);
+  html_ += "</div>\n";
+}
+
+void Page::add_strip(const std::string& caption, const std::string& png) {
+  html_ +=
+      fmt::format(R"(<figure class="strip"><figcaption>{1}</figcaption><img src="{0}" alt="{1}"></figure>)",
+                  png_address(png), escaped(caption));
+}
+
 void Page::add_traces(const Matrix& eeg, double onset, double rate, double marked) {
   html_ += butterfly_plot(eeg, onset, rate, marked);
 }

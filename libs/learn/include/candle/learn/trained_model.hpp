@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "candle/core/files.hpp"
 #include "candle/head/problem.hpp"
 #include "candle/inverse/solver.hpp"
 #include "candle/signal/preprocessing.hpp"
@@ -35,5 +36,8 @@ class TrainedModel {
 
 /// The file of a run's best model.
 inline Path model_file(const Path& run) { return run / "model.safetensors"; }
+
+/// The model that is installed with the programs.
+inline Path shipped_model_file() { return installed_data() / "candle.safetensors"; }
 
 }  // namespace candle

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "candle/head/head.hpp"
+#include "candle/report/chart.hpp"
 
 namespace candle {
 
@@ -25,6 +26,12 @@ class Page {
 
   /// `eeg` is [channels, samples] in volts, and starts at `onset`. A line marks the time `marked`.
   void add_traces(const Matrix& eeg, double onset, double rate, double marked);
+
+  /// Two abreast.
+  void add_charts(const std::vector<Chart>& charts);
+
+  /// A wide, low picture with its caption beside it.
+  void add_strip(const std::string& caption, const std::string& png);
 
   [[nodiscard]] std::string html() const { return html_ + "</body>\n</html>\n"; }
 

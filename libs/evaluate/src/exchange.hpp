@@ -1,0 +1,23 @@
+#pragma once
+
+#include "candle/inverse/solver.hpp"
+#include "sample.hpp"
+
+// What goes out to another tool, and what comes back.
+namespace candle {
+
+/// A group for each sample, those for validation too. Returns why any were left out.
+Names write_inputs(const Path& file, const std::vector<SampleSet>& sets, const Config& config);
+
+/// An HDF5 file with a group for each sample, or a folder with a matrix file for each.
+class StoredEstimates {
+ public:
+  explicit StoredEstimates(Path path);
+
+  [[nodiscard]] Estimate of(const Sample& sample) const;
+
+ private:
+  Path path_;
+};
+
+}  // namespace candle
