@@ -20,7 +20,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 # A library uses only those before it.
-foreach(library core geometry signal formats head dynamics cluster dataset inverse metrics learn report generate
+foreach(library core geometry signal formats head dynamics cluster dataset inverse metrics report learn generate
                 localize evaluate)
   add_subdirectory(libs/${library})
 endforeach()

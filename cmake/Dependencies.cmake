@@ -32,4 +32,8 @@ endfunction()
 candle_find_c_library(libzip::zip zip.h zip)
 candle_find_c_library(matio::matio matio.h matio)
 
+# A LibTorch with CUDA would otherwise choose the GPUs of all CUDA code by probing this machine.
+if(NOT DEFINED TORCH_CUDA_ARCH_LIST AND NOT DEFINED ENV{TORCH_CUDA_ARCH_LIST})
+  set(TORCH_CUDA_ARCH_LIST "8.0;9.0+PTX")
+endif()
 find_package(Torch REQUIRED)

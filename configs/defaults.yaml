@@ -139,17 +139,24 @@ train:
   start_from: ""  # a model or a run's folder whose weights are fine-tuned; relative to the current folder
   steps: 2800
   batch: 64  # windows a step, over all processes
-  micro_batch: 8  # windows that one process holds at once; it changes memory and speed, not the result
+  micro_batch: 0  # windows that one process holds at once, for memory and speed; 0 is 64 on a GPU, and 2 to 16 on a CPU
   optimiser: adamw  # or soap, which needs fewer steps for a small network
   learning_rate: 1.0e-4
   schedule: constant  # or cosine, which also warms up over the first 5% of the steps
   weight_decay: 0.01
   clip_norm: 0  # of the gradient; 0 does not clip
   snr_db: [5, 20]  # of white sensor noise within the band, uniform
+  template_head: false  # an ablation: train on the template's lead field alone; heads.mistakes must name it
   log_every: 10  # steps
   validate_every: 140  # steps; also after the last
   validation_windows: 1914
   test_windows: 1914  # on which the best model and sLORETA are scored at the end
+  save_minutes: 5  # between checkpoints, at most; there is also one at each validation
+  timeout: 600  # s of silence after which another process counts as dead
+  device: auto  # cpu or cuda; auto takes a GPU if there is one
+  precision: auto  # of the paper model's products in training: float32 or bfloat16; auto is bfloat16 on a GPU
+  cuda_kernels: false  # the fused KDA kernel on a GPU; off, because it has never run on one
+  cuda_graphs: false  # replay each pass as a CUDA graph; likewise
 
 eval:  # of candle-eval; simulated windows also follow scenarios, noise, mismatch, conditions and train.snr_db
   methods: [candle, classical]  # the shipped model, all classical methods, their names, or models as [NAME=]FILE

@@ -4,6 +4,7 @@ data: data
 heads:
   count: 1113  # synthetic, unless heads.subjects names real ones
   atlas: atlases/lh.nmm_994.annot
+  mistakes: [template]  # for the ablation train.template_head
 sources:
   count: 800
   maps: maps/neuroquery

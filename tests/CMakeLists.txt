@@ -27,3 +27,5 @@ candle_program(probe-damage SOURCES fuzz/readers.cpp fuzz/replay.cpp LINK candle
 candle_program(probe-signal SOURCES probes/signal.cpp LINK candle::formats candle::inverse)
 candle_program(probe-dynamics SOURCES probes/dynamics.cpp LINK candle::formats candle::dynamics)
 candle_program(probe-inverse SOURCES probes/inverse.cpp LINK candle::formats candle::inverse candle::metrics)
+candle_program(probe-learn SOURCES probes/learn.cpp LINK candle::learn torch)
+target_include_directories(probe-learn PRIVATE ${PROJECT_SOURCE_DIR}/libs/learn/src)

@@ -24,6 +24,7 @@ TINY_TRAINING = {
     "train.validate_every": 4,
     "train.validation_windows": 7,
     "train.test_windows": 5,
+    "train.device": "cpu",
 }
 
 

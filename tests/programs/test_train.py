@@ -1,4 +1,3 @@
-import json
 import os
 import shutil
 import signal
@@ -11,50 +10,12 @@ import safetensors
 import safetensors.numpy
 
 from helpers import DEMO, ROOT, TINY_DATA, TINY_TRAINING, mpirun, refused, run, settings
+from train_helpers import await_step, column, command, rows
 
 
-def command(dataset, out, **changes):
-    train = {f"train.{key}": value for key, value in changes.items()}
-    return ["candle-train", DEMO, "--dataset", dataset, "--out", out, *settings(TINY_TRAINING, train)]
-
-
-def rows(folder, having):
-    lines = (folder / "metrics.jsonl").read_text().splitlines()
-    return [row for row in map(json.loads, lines) if having in row]
-
-
-def column(folder, name):
-    return [row[name] for row in rows(folder, name)]
-
-
-def assert_same_run(folder, reference, processes):
-    assert set(column(folder, "processes")) == {processes}
-    assert column(folder, "step") == column(reference, "step")
-    assert column(folder, "loss") == pytest.approx(column(reference, "loss"), rel=1e-5)
-    assert column(folder, "validation_dice") == pytest.approx(column(reference, "validation_dice"), abs=0.005)
-    assert column(folder, "sloreta_dice") == column(reference, "sloreta_dice")
-
-
-@pytest.mark.parametrize(
-    ("launcher", "processes"),
-    [
-        (mpirun(2), 2),
-        (["torchrun", "--no-python", "--nproc-per-node", 2, "--master-addr", "127.0.0.1"], 2),
-        (mpirun(6), 6),
-    ],
-    ids=["mpirun", "torchrun", "more processes than windows"],
-)
-def test_several_processes_give_the_losses_of_one(tmp_path, dataset, trained, launcher, processes):
-    run(*launcher, *command(dataset, tmp_path))
-    assert_same_run(tmp_path, trained, processes)
-
-
-def test_two_tasks_of_a_slurm_step_give_the_losses_of_one(tmp_path, dataset, trained):
-    step = {"SLURM_STEP_NUM_TASKS": "2", "SLURM_STEP_TASKS_PER_NODE": "2", "SLURM_JOB_ID": str(os.getpid())}
-    words = [str(word) for word in command(dataset, tmp_path)]
-    tasks = [subprocess.Popen(words, env=os.environ | step | {"SLURM_PROCID": str(rank)}) for rank in range(2)]
-    assert [task.wait(300) for task in tasks] == [0, 0]
-    assert_same_run(tmp_path, trained, 2)
+def stored(file):
+    with safetensors.safe_open(file, "numpy") as contents:
+        return contents.metadata()
 
 
 def test_the_loss_falls_and_the_model_of_lowest_hd95_is_kept(tmp_path, dataset):
@@ -70,18 +31,76 @@ def test_the_loss_falls_and_the_model_of_lowest_hd95_is_kept(tmp_path, dataset):
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_run_goes_on_as_if_unbroken(tmp_path, dataset, stop):
-    changes = {"steps": 80, "validate_every": 20}
+    changes = {"steps": 40, "validate_every": 10, "save_minutes": 0 if stop == signal.SIGKILL else 5}
     run(*command(dataset, tmp_path / "whole", **changes))
-    words = [str(word) for word in command(dataset, tmp_path / "broken", **changes)]
+    words = command(dataset, tmp_path / "broken", **changes)
     with subprocess.Popen(words) as process:
-        metrics = tmp_path / "broken" / "metrics.jsonl"
-        while process.poll() is None and not (metrics.exists() and '"step":25' in metrics.read_text()):
-            time.sleep(0.005)
+        await_step(process, tmp_path / "broken", 15)
         process.send_signal(stop)
     assert process.returncode != 0
+    assert int(stored(tmp_path / "broken" / "state.safetensors")["step"]) >= 14
     run(*words)
     for name in ("metrics.jsonl", "model.safetensors"):
         assert (tmp_path / "broken" / name).read_bytes() == (tmp_path / "whole" / name).read_bytes()
+
+
+def test_a_signal_cuts_a_long_validation_short_and_it_is_made_up(tmp_path, dataset):
+    words = command(dataset, tmp_path, steps=1, validation_windows=300)
+    with subprocess.Popen(words) as process:
+        await_step(process, tmp_path, 1)
+        time.sleep(0.05)
+        process.send_signal(signal.SIGUSR1)
+    assert stored(tmp_path / "state.safetensors")["step"] == "1"
+    assert column(tmp_path, "after_step") == []
+    run(*words)
+    assert column(tmp_path, "after_step") == column(tmp_path, "step") == [1]
+
+
+def test_fine_tuning_starts_from_the_weights_given(tmp_path, dataset, trained):
+    run(*command(dataset, tmp_path / "run", start_from=trained, learning_rate=0, steps=1))
+    before, after = (
+        safetensors.numpy.load_file(folder / "model.safetensors") for folder in (trained, tmp_path / "run")
+    )
+    assert all((after[name] == tensor).all() for name, tensor in before.items())
+    for key, value, naming in (("width", 48, "shape"), ("blocks", 2, "layers"), ("architecture", "convdip", "kind")):
+        refused(*command(dataset, tmp_path / key, {f"model.{key}": value}, start_from=trained), naming=[naming])
+
+
+@pytest.mark.parametrize("architecture", ["deepsif", "convdip"])
+def test_a_baseline_trains_and_is_scored(tmp_path, dataset, architecture):
+    short = {"model.rate": 125, "signal.window": 0.1, "train.batch": 2, "train.steps": 3, "train.log_every": 1}
+    sizes = {"train.validation_windows": 1, "train.test_windows": 1}
+    config = ROOT / "configs" / f"{architecture}.yaml"
+    run("candle-train", config, "--dataset", dataset, "--out", tmp_path, *settings(short, sizes))
+    assert stored(tmp_path / "model.safetensors")["architecture"] == architecture
+    assert len(column(tmp_path, "loss")) == 3
+    assert 0 < column(tmp_path, "test_hd95_mm")[0] < 300
+
+
+def test_the_template_ablation_changes_training_alone(tmp_path, dataset):
+    refused(*command(dataset, tmp_path / "none", template_head=True), naming=["heads.mistakes", "template"])
+    run("simgen", DEMO, "--out", tmp_path / "data", *settings(TINY_DATA, {"heads.mistakes": "[template]"}))
+    for ablated in (False, True):
+        run(*command(tmp_path / "data", tmp_path / str(ablated), template_head=ablated, learning_rate=0, steps=1))
+    plain, ablated = tmp_path / "False", tmp_path / "True"
+    assert column(plain, "loss") != pytest.approx(column(ablated, "loss"), rel=1e-3)
+    assert column(plain, "validation_dice") == column(ablated, "validation_dice")
+
+
+def test_windows_come_from_several_data_sets(tmp_path, dataset, trained):
+    run(*command(dataset, tmp_path / "twice"), "--dataset", dataset)
+    assert column(tmp_path / "twice", "loss") == column(trained, "loss")
+    run("simgen", DEMO, "--out", tmp_path / "data", *settings(TINY_DATA, {"heads.electrodes": "biosemi32"}))
+    refused(*command(dataset, tmp_path / "run"), "--dataset", tmp_path / "data", naming=["another cap"])
+
+
+def test_the_curves_can_be_opened_during_the_run(tmp_path, dataset, trained):
+    with subprocess.Popen(command(dataset, tmp_path, steps=10**6)) as process:
+        await_step(process, tmp_path, 2)
+        page = (tmp_path / "curves.html").read_text()
+        process.kill()
+    assert "denoising_loss" in page
+    assert (trained / "curves.html").read_text().count("<svg") == 3
 
 
 def test_another_run_is_not_overwritten(dataset, trained):
@@ -104,6 +123,7 @@ def test_bad_input_writes_nothing(tmp_path, dataset):
     refused(*command(tmp_path / "unfinished", out), naming=["dataset.h5", "unfinished"])
     refused(*command(tmp_path / "absent", out), naming=["absent"])
     refused(*command(dataset, out, stepz=3), naming=["train.stepz", "train.steps"])
+    refused(*command(dataset, out, {"conditions.shorter": 0.5}), naming=["conditions.shorter", "one length"])
     assert run(*mpirun(2), *command(dataset, out, steps=0), expect=2).stderr.count("train.steps") == 1
     assert not out.exists()
 

@@ -1,17 +1,10 @@
 #include "candle/dataset/reader.hpp"
 
-#include <mutex>
-
 #include "candle/core/files.hpp"
+#include "candle/formats/hdf5_lock.hpp"
 #include "storage.hpp"
 
 namespace candle {
-namespace {
-
-/// An HDF5 that is built for MPI is seldom built for threads too.
-std::mutex library_mutex;
-
-}  // namespace
 
 DatasetReader::DatasetReader(const Path& folder)
     : path_(folder.extension() == ".h5" ? folder : dataset_file(folder)) {
@@ -23,7 +16,7 @@ DatasetReader::DatasetReader(const Path& folder)
 
 template <class T>
 void DatasetReader::read_row(const char* name, int row, T* values, Index count) const {
-  const std::scoped_lock lock(library_mutex);
+  const std::scoped_lock lock(hdf5::library_mutex);
   const auto selection = row_of(*file_, name, row);
   if (std::cmp_not_equal(selection.getMemSpace().getElementCount(), count))
     throw InputError(path_, "is damaged: {} has the wrong shape", name);
@@ -41,7 +34,7 @@ bool DatasetReader::is_complete() const { return seal("complete", 0) == 1; }
 bool DatasetReader::is_skipped(int head) const { return seal("heads/skipped", head) == 1; }
 
 std::string DatasetReader::identity() const {
-  const std::scoped_lock lock(library_mutex);
+  const std::scoped_lock lock(hdf5::library_mutex);
   std::uint32_t sum = 0;
   for (const char* name : {"heads/seal", "heads/split", "simulations/seal", "simulations/split"}) {
     const auto values = hdf5::read<std::vector<std::uint64_t>>(*file_, name);
@@ -63,7 +56,7 @@ HeadRecord DatasetReader::head(int index) const {
   read_row("heads/area", index, record.area.data(), regions);
   read_row("heads/position", index, record.position.front().data(), 3 * regions);
   read_row("heads/electrodes", index, record.electrodes.front().data(), 3 * channels);
-  const std::scoped_lock lock(library_mutex);
+  const std::scoped_lock lock(hdf5::library_mutex);
   const auto note = row_of(*file_, "heads/note", index);
   if (note.getDataType().getSize() == note_bytes) note.read_raw(record.note.data(), note.getDataType());
   record.note = std::string(trimmed(record.note));
@@ -74,6 +67,7 @@ Matrix DatasetReader::wrong_gain(int head, Mistake mistake) const {
   const auto stored = stored_mistakes(catalogue_.config);
   const auto place = static_cast<size_t>(std::ranges::find(stored, mistake) - stored.begin());
   Matrix gain(catalogue_.channels.size(), catalogue_.regions.size());
+  const std::scoped_lock lock(hdf5::library_mutex);
   file_->getDataSet("heads/wrong_gain")
       .select({static_cast<size_t>(head), place, 0, 0},
               {1, 1, catalogue_.channels.size(), catalogue_.regions.size()})
@@ -87,7 +81,7 @@ SimulationRecord DatasetReader::simulation(int index, Index first, Index count) 
   record.values.resize(count, static_cast<Index>(regions));
   record.scale.resize(record.values.cols());
   read_row("simulations/scale", index, record.scale.data(), record.scale.size());
-  const std::scoped_lock lock(library_mutex);
+  const std::scoped_lock lock(hdf5::library_mutex);
   file_->getDataSet("simulations/activity")
       .select({static_cast<size_t>(index), static_cast<size_t>(first), 0},
               {1, static_cast<size_t>(count), regions})

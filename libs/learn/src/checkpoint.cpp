@@ -53,6 +53,7 @@ TensorFile Checkpoint::pack() const {
                                    {"regions", as_lines(layout.regions)}}};
   for (const auto& parameter : network->named_parameters())
     contents.tensors[parameter.key()] = parameter.value();
+  for (const auto& buffer : network->named_buffers()) contents.tensors[buffer.key()] = buffer.value();
   return contents;
 }
 
@@ -102,8 +103,9 @@ void Checkpoint::start_from(const Path& model) const {
 
 void Checkpoint::load_weights(const TensorFile& contents, const Path& file) const {
   const at::NoGradGuard no_gradients;
-  for (const auto& parameter : network->named_parameters())
-    parameter.value().copy_(contents.tensor(parameter.key(), parameter.value().sizes(), file));
+  for (const auto& tensors : {network->named_parameters(), network->named_buffers()})
+    for (const auto& named : tensors)
+      named.value().copy_(contents.tensor(named.key(), named.value().sizes(), file));
 }
 
 }  // namespace candle

@@ -4,6 +4,7 @@
 #include "candle/signal/channel_names.hpp"
 #include "candle/signal/preprocessing.hpp"
 #include "candle/signal/spherical_spline.hpp"
+#include "operators.hpp"
 
 namespace candle {
 namespace {
@@ -47,9 +48,9 @@ Batch FixedCapNetwork::collate(std::span<const Window> windows, std::int64_t /*f
                  torch::empty({count, samples, channels()}), torch::empty({count, 1, 1})};
   for (Index index = 0; index < count; ++index) {
     const Window& window = windows[index];
-    if (window.gain.rows() != channels())
-      throw InputError("model.architecture", "{} takes all {} channels of its cap, but a window has {}",
-                       title_, channels(), window.gain.rows());
+    if (window.gain.rows() != channels() || window.gain.cols() != regions() ||
+        window.activity.cols() != samples)
+      throw std::logic_error(title_ + " was given windows of several shapes");
     const float level = window.sensor_noise.norm() / std::sqrt(window.sensor_noise.size());
     matrix_at(batch[0], index) = window.gain;
     matrix_at(batch[1], index) = window.activity.transpose();
@@ -60,7 +61,7 @@ Batch FixedCapNetwork::collate(std::span<const Window> windows, std::int64_t /*f
 }
 
 FormedWindows FixedCapNetwork::form(const Batch& batch) {
-  const at::Tensor clean = batch[1].bmm(batch[0].mT());
+  const at::Tensor clean = product(batch[1], batch[0].mT());
   const at::Tensor eeg = at::addcmul(clean, batch[2], batch[3] * root_mean_square(clean));
   const at::Tensor scale = root_mean_square(eeg).reciprocal();
   return {.eeg = eeg * scale, .clean = clean * scale, .activity = batch[1], .scale = scale};

@@ -2,6 +2,7 @@
 
 #include <ATen/ATen.h>
 
+#include <cmath>
 #include <vector>
 
 namespace candle {
@@ -14,6 +15,20 @@ at::Tensor in_chunks(const at::Tensor& values) {
       .unflatten(1, {-1, kda_chunk})
       .transpose(0, 1)
       .contiguous();
+}
+
+at::Tensor scaled_to_length(const at::Tensor& x, double length, double epsilon) {
+  return x * (length * (x.square().sum(-1, true) + epsilon).rsqrt());
+}
+
+/// `taps` is [width, features], the last for the present.
+at::Tensor causal_convolution(const at::Tensor& x, const at::Tensor& taps) {
+  const at::Tensor padded = at::constant_pad_nd(x, {0, 0, convolution_width - 1, 0});
+  // As a depthwise image convolution with the features innermost, which needs no copy.
+  return at::conv2d(padded.unsqueeze(1).permute({0, 3, 1, 2}), taps.t().unsqueeze(1).unsqueeze(1), {}, 1,
+                    at::IntArrayRef{0}, 1, x.size(2))
+      .squeeze(2)
+      .mT();
 }
 
 }  // namespace
@@ -55,6 +70,23 @@ at::Tensor chunked_kda(const at::Tensor& query, const at::Tensor& key, const at:
   const at::Tensor output =
       (falling_queries * to_middle).matmul(at::stack(states)) + query_overlaps.matmul(at::stack(updates));
   return output.transpose(0, 1).flatten(1, 2).narrow(1, 0, query.size(1));
+}
+
+at::Tensor composed_kda(const KdaInputs& inputs) {
+  const std::int64_t heads = inputs.beta.size(2);
+  const auto size = static_cast<double>(inputs.decay.size(2)) / static_cast<double>(heads);
+  const auto heads_first = [&](const at::Tensor& values) {
+    return values.to(inputs.taps.dtype()).unflatten(-1, {heads, -1}).transpose(1, 2).flatten(0, 1);
+  };
+  const auto qkv =
+      at::silu(causal_convolution(inputs.projected, inputs.taps.to(inputs.projected.dtype()))).chunk(3, -1);
+  const at::Tensor mixed = chunked_kda(
+      scaled_to_length(heads_first(qkv[0]), 1 / std::sqrt(size), length_epsilon),
+      scaled_to_length(heads_first(qkv[1]), 1, length_epsilon), heads_first(qkv[2]),
+      strongest_log_decay * heads_first(inputs.decay).sigmoid(), heads_first(inputs.beta).squeeze(-1));
+  const at::Tensor normed = scaled_to_length(mixed, std::sqrt(size), size * norm_epsilon);
+  return normed.unflatten(0, {-1, heads}).transpose(1, 2).flatten(2).to(inputs.gate.dtype()) *
+         inputs.gate.sigmoid();
 }
 
 }  // namespace candle

@@ -3,28 +3,21 @@
 #include <cmath>
 
 #include "kda.hpp"
+#include "operators.hpp"
 
 namespace candle {
 namespace {
-
-constexpr std::int64_t convolution_width = 4;
-constexpr double norm_epsilon = 1e-5;
 
 at::Tensor rms_norm(const at::Tensor& x, const at::Tensor& gain) {
   return x * (x.square().mean(-1, true) + norm_epsilon).rsqrt() * gain;
 }
 
-at::Tensor unit_length(const at::Tensor& x) { return x * (x.square().sum(-1, true) + 1e-6).rsqrt(); }
-
-/// `taps` is [width, features], the last for the present.
-at::Tensor causal_convolution(const at::Tensor& x, const at::Tensor& taps) {
-  const at::Tensor padded = at::constant_pad_nd(x, {0, 0, convolution_width - 1, 0});
-  // As a depthwise image convolution with the features innermost, which needs no copy.
-  return at::conv2d(padded.unsqueeze(1).permute({0, 3, 1, 2}), taps.t().unsqueeze(1).unsqueeze(1), {}, 1,
-                    at::IntArrayRef{0}, 1, x.size(2))
-      .squeeze(2)
-      .mT();
+at::Tensor time_norm(const at::Tensor& x, const at::Tensor& gain, const at::Tensor& bias) {
+  const at::Tensor centred = x - x.mean(1, true);
+  return at::addcmul(bias, centred, (centred.square().mean(1, true) + norm_epsilon).rsqrt() * gain);
 }
+
+at::Tensor squared_relu(const at::Tensor& x) { return x.relu().square(); }
 
 }  // namespace
 
@@ -33,9 +26,16 @@ ModelShape::ModelShape(const Config& config)
       width(config.integer("model.width", {.low = 4, .high = 4096})),
       heads(config.integer("model.heads", {.low = 1, .high = 32})),
       head_size(config.integer("model.head_size", {.low = 2, .high = 256})),
-      attention_size(config.integer("model.attention_size", {.low = 2, .high = 1024})) {}
+      attention_size(config.integer("model.attention_size", {.low = 2, .high = 1024})),
+      precision(config.choice("train.precision", {"auto", "float32", "bfloat16"})),
+      fused_on_gpu(config.flag("train.cuda_kernels")) {}
 
-KdaLayer::KdaLayer(const ModelShape& shape) : heads_(shape.heads) {
+at::Tensor ModelShape::for_products(const at::Tensor& x) const {
+  const bool half = precision == "auto" ? x.is_cuda() : precision == "bfloat16";
+  return half && at::GradMode::is_enabled() ? x.to(at::kBFloat16) : x;
+}
+
+KdaLayer::KdaLayer(const ModelShape& shape) : shape_(shape) {
   const std::int64_t inner = shape.heads * shape.head_size;
   qkv_ = add_weights("qkv", 3 * inner, shape.width);
   convolution_ = add_weights("convolution", convolution_width, 3 * inner, 0.5);
@@ -54,19 +54,16 @@ KdaLayer::KdaLayer(const ModelShape& shape) : heads_(shape.heads) {
 }
 
 at::Tensor KdaLayer::forward(const at::Tensor& x) const {
-  const auto by_head = [&](const at::Tensor& values) { return values.unflatten(-1, {heads_, -1}); };
-  const auto heads_first = [](const at::Tensor& values) { return values.transpose(1, 2).flatten(0, 1); };
-  const auto qkv = at::silu(causal_convolution(at::linear(x, qkv_), convolution_)).chunk(3, -1);
-  const at::Tensor query = unit_length(by_head(qkv[0])) / std::sqrt(norm_gain_.size(0));
-  const at::Tensor decay_input = by_head(at::linear(at::linear(x, decay_down_), decay_up_, decay_bias_));
-  const at::Tensor log_decay =
-      strongest_log_decay * (log_decay_rate_.exp().unsqueeze(-1) * decay_input).sigmoid();
-  const at::Tensor mixed =
-      chunked_kda(heads_first(query), heads_first(unit_length(by_head(qkv[1]))), heads_first(by_head(qkv[2])),
-                  heads_first(log_decay), heads_first(at::linear(x, beta_).sigmoid()));
-  const at::Tensor gate = at::linear(at::linear(x, gate_down_), gate_up_, gate_bias_).sigmoid();
-  return at::linear(rms_norm(mixed, norm_gain_).unflatten(0, {-1, heads_}).transpose(1, 2).flatten(2) * gate,
-                    output_);
+  // Each head's rate, and the norm's gain, scale the weights beside them and not the signals.
+  const at::Tensor rate = log_decay_rate_.exp().unsqueeze(1).expand({-1, shape_.head_size}).flatten();
+  const auto low_rank = dense(x, at::cat({decay_down_, gate_down_})).chunk(2, -1);
+  const KdaInputs inputs{.projected = dense(x, qkv_),
+                         .taps = convolution_,
+                         .decay = dense(low_rank[0], decay_up_ * rate.unsqueeze(1), decay_bias_ * rate),
+                         .beta = dense(x, beta_).to(beta_.dtype()).sigmoid(),
+                         .gate = dense(low_rank[1], gate_up_, gate_bias_)};
+  const bool fuses = shape_.head_size % kda_grain == 0 && (x.is_cpu() || shape_.fused_on_gpu);
+  return dense(fuses ? fused_kda(inputs) : composed_kda(inputs), output_ * norm_gain_.repeat(shape_.heads));
 }
 
 GatedAttentionUnit::GatedAttentionUnit(const ModelShape& shape) {
@@ -82,38 +79,47 @@ GatedAttentionUnit::GatedAttentionUnit(const ModelShape& shape) {
 at::Tensor GatedAttentionUnit::forward(const at::Tensor& x) const {
   const std::int64_t inner = output_.size(1);
   const std::int64_t size = query_gain_.size(0);
-  const auto parts = at::silu(at::linear(x, input_)).split_with_sizes({inner, inner, size}, -1);
+  const auto parts = at::silu(dense(x, input_)).split_with_sizes({inner, inner, size}, -1);
+  const auto adjusted = [&](const at::Tensor& gain, const at::Tensor& bias) {
+    return at::addcmul(bias.to(x.dtype()), parts[2], gain.to(x.dtype()));
+  };
   // The squared scores are divided by the key size and the window's length.
-  const at::Tensor query = at::addcmul(query_bias_, parts[2], query_gain_) / std::sqrt(size * x.size(1));
-  const at::Tensor attention = query.bmm(at::addcmul(key_bias_, parts[2], key_gain_).mT()).relu().square();
-  return at::linear(parts[0] * attention.bmm(parts[1]), output_);
+  const double scale = 1 / std::sqrt(size * x.size(1));
+  const at::Tensor scores =
+      product(adjusted(query_gain_ * scale, query_bias_ * scale), adjusted(key_gain_, key_bias_).mT());
+  return dense(parts[0] * product(squared_relu(scores), parts[1]), output_);
 }
 
 Block::Block(const ModelShape& shape)
-    : kda_(register_module("kda", std::make_shared<KdaLayer>(shape))),
+    : shape_(shape),
+      kda_(register_module("kda", std::make_shared<KdaLayer>(shape))),
       attention_(register_module("attention", std::make_shared<GatedAttentionUnit>(shape))),
       time_gain_(add_constants("time_gain", shape.width, 1)),
       time_bias_(add_constants("time_bias", shape.width, 0)),
       norm_gain_(add_constants("norm_gain", shape.width, 1)) {}
 
 at::Tensor Block::forward(const at::Tensor& x) const {
-  const at::Tensor centred = x - x.mean(1, true);
-  const at::Tensor scale = (centred.square().mean(1, true) + norm_epsilon).rsqrt() * time_gain_;
-  const at::Tensor mixed = x + kda_->forward(at::addcmul(time_bias_, centred, scale));
-  return mixed + attention_->forward(rms_norm(mixed, norm_gain_));
+  const at::Tensor mixed = x + kda_->forward(shape_.for_products(time_norm(x, time_gain_, time_bias_)));
+  return mixed + attention_->forward(shape_.for_products(candle::rms_norm(mixed, norm_gain_)));
 }
 
 Backbone::Backbone(std::int64_t features, const ModelShape& shape)
-    : input_(add_weights("input", shape.width, features, 1 / std::sqrt(features))),
+    : shape_(shape),
+      input_(add_weights("input", shape.width, features, 1 / std::sqrt(features))),
       output_(add_weights("output", features, shape.width, 1e-3 / std::sqrt(shape.width))) {
   for (std::int64_t index = 0; index < shape.blocks; ++index)
     blocks_.push_back(register_module(fmt::format("block{}", index), std::make_shared<Block>(shape)));
 }
 
-at::Tensor Backbone::forward(const at::Tensor& x) const {
-  at::Tensor stream = at::linear(x, input_);
+at::Tensor Backbone::forward(const at::Tensor& x) const { return after_input(dense(x, input_)); }
+
+at::Tensor Backbone::forward(const at::Tensor& coordinates, const at::Tensor& basis) const {
+  return after_input(product(coordinates, dense(basis, input_)));
+}
+
+at::Tensor Backbone::after_input(at::Tensor stream) const {
   for (const auto& block : blocks_) stream = block->forward(stream);
-  return at::linear(stream, output_);
+  return dense(shape_.for_products(stream), output_).to(stream.dtype());
 }
 
 }  // namespace candle

@@ -6,15 +6,20 @@
 
 namespace candle {
 
-/// The `model` settings.
+/// The `model` settings, and those of `train` that say how to compute.
 struct ModelShape {
   explicit ModelShape(const Config& config);
+
+  /// `x` in the type for a layer's products. Only training uses half precision.
+  [[nodiscard]] at::Tensor for_products(const at::Tensor& x) const;
 
   std::int64_t blocks;
   std::int64_t width;
   std::int64_t heads;
   std::int64_t head_size;
   std::int64_t attention_size;
+  std::string precision;
+  bool fused_on_gpu;
 };
 
 /// Kimi Delta Attention with the bounded gate.
@@ -24,7 +29,7 @@ class KdaLayer : public Layer {
   [[nodiscard]] at::Tensor forward(const at::Tensor& x) const;
 
  private:
-  std::int64_t heads_;
+  ModelShape shape_;
   at::Tensor qkv_, convolution_, beta_, decay_down_, decay_up_, decay_bias_, log_decay_rate_, gate_down_,
       gate_up_, gate_bias_, norm_gain_, output_;
 };
@@ -47,6 +52,7 @@ class Block : public Layer {
   [[nodiscard]] at::Tensor forward(const at::Tensor& x) const;
 
  private:
+  ModelShape shape_;
   std::shared_ptr<KdaLayer> kda_;
   std::shared_ptr<GatedAttentionUnit> attention_;
   at::Tensor time_gain_, time_bias_, norm_gain_;
@@ -58,7 +64,13 @@ class Backbone : public Layer {
   Backbone(std::int64_t features, const ModelShape& shape);
   [[nodiscard]] at::Tensor forward(const at::Tensor& x) const;
 
+  /// The same for the input `coordinates` times `basis` [windows, rank, features], which it need not form.
+  [[nodiscard]] at::Tensor forward(const at::Tensor& coordinates, const at::Tensor& basis) const;
+
  private:
+  [[nodiscard]] at::Tensor after_input(at::Tensor stream) const;
+
+  ModelShape shape_;
   at::Tensor input_, output_;
   std::vector<std::shared_ptr<Block>> blocks_;
 };

@@ -1,6 +1,7 @@
 #include "network.hpp"
 
 #include "adaptive/model.hpp"
+#include "baselines.hpp"
 #include "paper_model.hpp"
 
 namespace candle {
@@ -25,13 +26,15 @@ at::Tensor Layer::add_constants(const char* name, std::int64_t count, double val
 }
 
 const Names& architectures() {
-  static const Names names = {"paper", "adaptive"};
+  static const Names names = {"paper", "adaptive", "deepsif", "convdip"};
   return names;
 }
 
 std::shared_ptr<Network> make_network(const Config& config, const Layout& layout) {
   const std::string architecture = config.choice("model.architecture", architectures());
   if (architecture == "adaptive") return std::make_shared<adaptive::Model>(config);
+  if (architecture == "deepsif") return make_deepsif(layout);
+  if (architecture == "convdip") return make_convdip(layout, config.seed());
   return std::make_shared<PaperModel>(config, layout);
 }
 

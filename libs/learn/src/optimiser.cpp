@@ -11,23 +11,23 @@ Optimiser::Optimiser(torch::nn::Module& module, const Config& config)
       cosine_(config.choice("train.schedule", {"constant", "cosine"}) == "cosine"),
       total_steps_(config.integer("train.steps", {.low = 1})),
       weight_decay_(config.number("train.weight_decay", {.low = 0, .high = 10})),
-      clip_norm_(config.number("train.clip_norm", {.low = 0})) {
+      clip_norm_(config.number("train.clip_norm", {.low = 0})),
+      parameters_(module.parameters()) {
   const at::NoGradGuard no_gradients;
-  auto parameters = module.parameters();
   const auto decays = [](const at::Tensor& parameter) { return parameter.dim() >= 2; };
-  std::ranges::stable_partition(parameters, decays);
-  weights_ = at::flatten_dense_tensors(parameters);
+  std::ranges::stable_partition(parameters_, decays);
+  weights_ = at::flatten_dense_tensors(parameters_);
   gradients_ = at::zeros_like(weights_);
   mean_ = at::zeros_like(weights_);
   mean_square_ = at::zeros_like(weights_);
   std::int64_t offset = 0;
-  for (const at::Tensor& parameter : parameters) {
+  for (const at::Tensor& parameter : parameters_) {
     parameter.set_data(weights_.narrow(0, offset, parameter.numel()).view_as(parameter));
     parameter.mutable_grad() = gradients_.narrow(0, offset, parameter.numel()).view_as(parameter);
     offset += parameter.numel();
     if (decays(parameter)) decayed_ = offset;
   }
-  if (config.choice("train.optimiser", {"adamw", "soap"}) == "soap") bases_.emplace(parameters, weights_);
+  if (config.choice("train.optimiser", {"adamw", "soap"}) == "soap") bases_.emplace(parameters_, weights_);
 }
 
 double Optimiser::learning_rate(int step) const {

@@ -8,11 +8,13 @@
 namespace candle {
 
 /// AdamW, with the `train` settings for its schedule and clipping. It moves a module's parameters, and their
-/// gradients, into one buffer each, so that a step is one reduction between processes and one fused update.
+/// gradients, into one buffer each, so that a step is a few reductions between processes and a fused update.
 class Optimiser {
  public:
   Optimiser(torch::nn::Module& module, const Config& config);
 
+  /// In the buffers' order: the matrices, then the rest.
+  [[nodiscard]] const std::vector<at::Tensor>& parameters() const { return parameters_; }
   [[nodiscard]] const at::Tensor& gradients() const { return gradients_; }
   [[nodiscard]] double learning_rate(int step) const;
 
@@ -29,6 +31,7 @@ class Optimiser {
   double weight_decay_;
   double clip_norm_;
   std::int64_t decayed_ = 0;  ///< how many values, at the buffers' start, get weight decay
+  std::vector<at::Tensor> parameters_;
   at::Tensor weights_, gradients_, mean_, mean_square_;
   std::optional<Eigenbases> bases_;  ///< for SOAP
 };

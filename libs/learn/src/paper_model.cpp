@@ -2,6 +2,7 @@
 
 #include "candle/core/files.hpp"
 #include "candle/inverse/row_space.hpp"
+#include "operators.hpp"
 
 namespace candle {
 
@@ -27,7 +28,8 @@ PaperModel::PaperModel(const Config& config, const Layout& layout)
     config.reject("model.denoiser", "without the null-space estimator too there is nothing to train");
 }
 
-const PaperModel::Decomposition& PaperModel::decomposition_of(const Window& window) const {
+PaperModel::Decomposition PaperModel::decomposition_of(const Window& window) const {
+  constexpr size_t most_kept = 8192;  // some conditions make every window's gain new
   const Matrix& gain = window.problem.gain;
   const std::pair key(window.head, checksum(std::as_bytes(std::span(gain.data(), gain.size()))));
   std::unique_lock lock(mutex_);
@@ -35,7 +37,8 @@ const PaperModel::Decomposition& PaperModel::decomposition_of(const Window& wind
   lock.unlock();
   Decomposition fresh(gain);
   lock.lock();
-  return decompositions_.try_emplace(key, std::move(fresh)).first->second;
+  if (decompositions_.size() < most_kept) decompositions_.try_emplace(key, fresh);
+  return fresh;
 }
 
 Batch PaperModel::collate(std::span<const Window> windows, std::int64_t first) const {
@@ -45,7 +48,7 @@ Batch PaperModel::collate(std::span<const Window> windows, std::int64_t first) c
     batch.push_back(torch::empty({count, channels(), columns}));
   batch.push_back(torch::empty({count, 1, 1}));
   for (Index index = 0; index < count; ++index) {
-    const Decomposition& parts = decomposition_of(windows[index]);
+    const Decomposition parts = decomposition_of(windows[index]);
     matrix_at(batch[factor_count], index) = windows[index].problem.gain / parts.scale;
     matrix_at(batch[factor_count + 1], index) = parts.whitener;
     matrix_at(batch[factor_count + 2], index) = parts.range_projector;
@@ -57,10 +60,10 @@ Batch PaperModel::collate(std::span<const Window> windows, std::int64_t first) c
 PaperModel::Output PaperModel::forward(const at::Tensor& eeg, const at::Tensor& whitener,
                                        const at::Tensor& range_projector, const at::Tensor& row_basis) const {
   Output output;
-  output.denoised = (denoiser_ ? denoiser_->forward(eeg) : eeg).bmm(range_projector);
-  output.coordinates = output.denoised.bmm(whitener.mT());
+  output.denoised = product(denoiser_ ? denoiser_->forward(eeg) : eeg, range_projector);
+  output.coordinates = product(output.denoised, whitener.mT());
   if (null_space_estimator_)
-    output.unprojected = null_space_estimator_->forward(output.coordinates.bmm(row_basis));
+    output.unprojected = null_space_estimator_->forward(output.coordinates, row_basis);
   return output;
 }
 
@@ -69,15 +72,15 @@ Names PaperModel::loss_names() const { return {"source_loss", "denoising_loss", 
 at::Tensor PaperModel::losses(const Batch& batch) const {
   const FormedWindows windows = form(batch);
   const at::Tensor& whitener = batch[factor_count + 1];
-  const at::Tensor row_basis = whitener.bmm(batch[factor_count]);
+  const at::Tensor row_basis = product(whitener, batch[factor_count]);
   const at::Tensor activity = windows.activity * (windows.scale * batch[factor_count + 3]);
   const Output output = forward(windows.eeg, whitener, batch[factor_count + 2], row_basis);
 
   // The error's parts within and across the span of V are orthogonal, so the estimate need not be formed.
-  const auto energy = [&](const at::Tensor& values) { return values.square().sum() / activity.numel(); };
-  const at::Tensor visible = energy(output.coordinates - activity.bmm(row_basis.mT()));
+  const auto energy = [&](const at::Tensor& values) { return (values * values).sum() / activity.numel(); };
+  const at::Tensor visible = energy(output.coordinates - product(activity, row_basis.mT()));
   const at::Tensor error = null_space_estimator_ ? output.unprojected - activity : activity;
-  const at::Tensor hidden = energy(error) - energy(error.bmm(row_basis.mT()));
+  const at::Tensor hidden = energy(error) - energy(product(error, row_basis.mT()));
   const at::Tensor zero = at::zeros_like(hidden);
   return at::stack({visible + hidden, denoising_loss_ ? at::mse_loss(output.denoised, windows.clean) : zero,
                     null_space_loss_ ? hidden : zero});
@@ -92,9 +95,9 @@ PaperModel::Inverse PaperModel::inverse_for(const Matrix& gain) const {
     double deviation = 0;
     const Output output = forward(standardised(eeg, deviation), whitener, range_projector, row_basis);
     const at::Tensor& free = output.unprojected;
-    const at::Tensor activity = free.defined()
-                                    ? free + (output.coordinates - free.bmm(row_basis.mT())).bmm(row_basis)
-                                    : output.coordinates.bmm(row_basis);
+    const at::Tensor activity =
+        free.defined() ? free + product(output.coordinates - product(free, row_basis.mT()), row_basis)
+                       : product(output.coordinates, row_basis);
     return pool_over_time(to_matrix(activity[0].t() * (deviation / scale)));
   };
 }

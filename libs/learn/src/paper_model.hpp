@@ -39,7 +39,7 @@ class PaperModel final : public FixedCapNetwork {
   [[nodiscard]] Output forward(const at::Tensor& eeg, const at::Tensor& whitener,
                                const at::Tensor& range_projector, const at::Tensor& row_basis) const;
   [[nodiscard]] Inverse inverse_for(const Matrix& gain) const override;
-  [[nodiscard]] const Decomposition& decomposition_of(const Window& window) const;
+  [[nodiscard]] Decomposition decomposition_of(const Window& window) const;
 
   std::shared_ptr<Backbone> denoiser_;
   std::shared_ptr<Backbone> null_space_estimator_;

@@ -6,6 +6,9 @@
 #include <torch/csrc/distributed/c10d/PrefixStore.hpp>
 #include <torch/csrc/distributed/c10d/ProcessGroupGloo.hpp>
 #include <torch/csrc/distributed/c10d/TCPStore.hpp>
+#ifdef USE_C10D_NCCL
+#include <torch/csrc/distributed/c10d/ProcessGroupNCCL.hpp>
+#endif
 
 #include "candle/cluster/world.hpp"
 #include "candle/core/error.hpp"
@@ -58,7 +61,10 @@ c10::intrusive_ptr<c10d::Store> meet(const Launch& launch) {
 }  // namespace
 
 struct ProcessGroup::Backend {
-  c10::intrusive_ptr<c10d::Backend> group;
+  c10::intrusive_ptr<c10d::Store> store;
+  c10::intrusive_ptr<c10d::Backend> on_host = {};
+  c10::intrusive_ptr<c10d::Backend> on_gpu = {};
+  std::chrono::milliseconds timeout = patience;
 };
 
 ProcessGroup::ProcessGroup(const Launch& launch) : launch_(launch) {
@@ -70,16 +76,51 @@ ProcessGroup::ProcessGroup(const Launch& launch) : launch_(launch) {
   else
     options->devices = {launch.local_size == launch.size ? Gloo::createDeviceForHostname("127.0.0.1")
                                                          : Gloo::createDefaultDevice()};
-  backend_ =
-      std::make_unique<Backend>(c10::make_intrusive<Gloo>(meet(launch), launch.rank, launch.size, options));
+  backend_ = std::make_unique<Backend>(meet(launch));
+  backend_->on_host = c10::make_intrusive<Gloo>(backend_->store, launch.rank, launch.size, options);
+  backend_->on_gpu = backend_->on_host;
 }
 
-ProcessGroup::~ProcessGroup() = default;
+ProcessGroup::~ProcessGroup() {
+  // NCCL's work may be waiting for a dead process.
+  if (backend_ && backend_->on_gpu != backend_->on_host)
+    std::uncaught_exceptions() > 0 ? backend_->on_gpu->abort() : backend_->on_gpu->shutdown();
+}
 
-void ProcessGroup::sum(const at::Tensor& values) const {
+void ProcessGroup::settle(at::Device device, double timeout) {
   if (!backend_) return;
+  const at::Tensor gpus = torch::full({1}, device.is_cuda(), at::kInt);
+  sum(gpus);
+  agree([&] {
+    if (gpus.item<int>() % size() != 0)
+      throw InputError("train.device", "only {} of the {} processes have a GPU", gpus.item<int>(), size());
+  });
+  backend_->timeout = std::chrono::milliseconds(std::lround(1000 * timeout));
+#ifdef USE_C10D_NCCL
+  if (!device.is_cuda()) return;
+  const auto options = c10d::ProcessGroupNCCL::Options::create();
+  options->timeout = backend_->timeout;
+  backend_->on_gpu = c10::make_intrusive<c10d::ProcessGroupNCCL>(
+      c10::make_intrusive<c10d::PrefixStore>("nccl", backend_->store), rank(), size(), options);
+#endif
+}
+
+std::function<void()> ProcessGroup::start_sum(const at::Tensor& values) const {
+  if (!backend_) return [] {};
   std::vector<at::Tensor> tensors = {values};
-  backend_->group->allreduce(tensors)->wait();
+  c10d::AllreduceOptions options;
+  options.timeout = backend_->timeout;
+  return [this,
+          work = (values.is_cpu() ? backend_->on_host : backend_->on_gpu)->allreduce(tensors, options)] {
+    try {
+      work->wait();
+    } catch (const std::exception& error) {
+      throw std::runtime_error(fmt::format(
+          "process {} has lost another, which died or was silent for {:g} s (train.timeout); run the same "
+          "command to go on from the last checkpoint. {}",
+          rank(), std::chrono::duration<double>(backend_->timeout).count(), error.what()));
+    }
+  };
 }
 
 void ProcessGroup::agree(const std::function<void()>& step) const {

@@ -1,6 +1,7 @@
 #include "run_folder.hpp"
 
 #include "candle/learn/trained_model.hpp"
+#include "curves.hpp"
 
 namespace candle {
 namespace {
@@ -17,6 +18,7 @@ Names deciding_settings(const Config& config) {
                 "mismatch",
                 "conditions",
                 "train.optimiser",
+                "train.template_head",
                 "train.batch",
                 "train.start_from",
                 "train.learning_rate",
@@ -37,15 +39,14 @@ RunFolder::RunFolder(Path folder, std::string data_identity, bool writes)
 }
 
 RunState RunFolder::resume(const Checkpoint& checkpoint, Optimiser& optimiser) {
-  const Path metrics_file = folder_ / "metrics.jsonl";
   if (!fs::exists(state_file())) {
     if (lock_ &&
-        (fs::exists(model_file(folder_)) || (fs::exists(metrics_file) && !fs::is_empty(metrics_file))))
+        (fs::exists(model_file(folder_)) || (fs::exists(metrics_file()) && !fs::is_empty(metrics_file()))))
       throw InputError(folder_, "holds a run that has no {} to go on from; choose another --out",
                        state_file().filename().string());
     if (const Path start = checkpoint.config.text("train.start_from"); !start.empty())
       checkpoint.start_from(start);
-    if (lock_) metrics_.emplace(metrics_file, 0);
+    if (lock_) metrics_.emplace(metrics_file(), 0);
     save_state(checkpoint, optimiser, {});
     return {};
   }
@@ -62,12 +63,22 @@ RunState RunFolder::resume(const Checkpoint& checkpoint, Optimiser& optimiser) {
   };
   checkpoint.load_weights(contents, state_file());
   optimiser.load(contents, state_file());
-  if (lock_) metrics_.emplace(metrics_file, static_cast<std::uintmax_t>(number("metrics_bytes")));
-  return {.step = static_cast<int>(number("step")), .best_hd95_mm = number("best_hd95_mm")};
+  if (lock_) metrics_.emplace(metrics_file(), static_cast<std::uintmax_t>(number("metrics_bytes")));
+  return {.step = static_cast<int>(number("step")),
+          .best_hd95_mm = number("best_hd95_mm"),
+          .owes_validation = contents.metadata.contains("owes_validation")};
 }
 
 void RunFolder::log(const MetricsLog::Row& row) {
   if (metrics_) metrics_->append(row);
+  if (clock_.seconds() >= next_drawing_) draw_curves();
+}
+
+void RunFolder::draw_curves() {
+  if (!metrics_) return;
+  const double start = clock_.seconds();
+  write_curves(metrics_file(), folder_ / "curves.html");
+  next_drawing_ = start + std::max(5.0, 200 * (clock_.seconds() - start));
 }
 
 void RunFolder::save_best(const Checkpoint& checkpoint, int step) const {
@@ -86,6 +97,7 @@ void RunFolder::save_state(const Checkpoint& checkpoint, const Optimiser& optimi
   contents.metadata["best_hd95_mm"] = fmt::format("{}", state.best_hd95_mm);
   contents.metadata["metrics_bytes"] = std::to_string(metrics_->bytes());
   contents.metadata["data"] = data_identity_;
+  if (state.owes_validation) contents.metadata["owes_validation"] = "true";
   contents.write(state_file());
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "candle/core/files.hpp"
+#include "candle/core/log.hpp"
 #include "checkpoint.hpp"
 #include "metrics_log.hpp"
 #include "optimiser.hpp"
@@ -14,10 +15,11 @@ namespace candle {
 struct RunState {
   int step = 0;
   double best_hd95_mm = std::numeric_limits<double>::max();
+  bool owes_validation = false;  ///< of the last step
 };
 
-/// A run's files: the best model, the state to resume from, and the metrics. Every process reads them; only
-/// the first writes, and on the others the writing functions do nothing.
+/// A run's files: the best model, the state to resume from, the metrics and their curves. Every process reads
+/// them; only the first writes, and on the others the writing functions do nothing.
 class RunFolder {
  public:
   /// `data_identity` tells this run's data set from any other.
@@ -27,7 +29,9 @@ class RunFolder {
   /// settings or data is an InputError, and stays as it is.
   RunState resume(const Checkpoint& checkpoint, Optimiser& optimiser);
 
+  /// Also redraws the curves, now and then.
   void log(const MetricsLog::Row& row);
+  void draw_curves();
   void save_best(const Checkpoint& checkpoint, int step) const;
   void save_state(const Checkpoint& checkpoint, const Optimiser& optimiser, const RunState& state) const;
 
@@ -35,11 +39,14 @@ class RunFolder {
 
  private:
   [[nodiscard]] Path state_file() const { return folder_ / "state.safetensors"; }
+  [[nodiscard]] Path metrics_file() const { return folder_ / "metrics.jsonl"; }
 
   Path folder_;
   std::string data_identity_;
   std::optional<FolderLock> lock_;
   std::optional<MetricsLog> metrics_;
+  Stopwatch clock_;
+  double next_drawing_ = 0;
 };
 
 }  // namespace candle

@@ -1,5 +1,7 @@
 #include "training_data.hpp"
 
+#include <algorithm>
+
 namespace candle {
 
 void WindowSeries::add(const DatasetReader& dataset, Split split, WindowOptions options) {
@@ -10,6 +12,12 @@ size_t WindowSeries::head_count() const {
   size_t count = 0;
   for (const WindowSampler& sampler : samplers_) count += sampler.head_count();
   return count;
+}
+
+Window WindowSeries::draw_factors(std::int64_t index) const {
+  Window window = sampler(index).draw_factors(index);
+  if (told_gain_is_true_) window.gain = window.problem.gain;
+  return window;
 }
 
 TrainingData::TrainingData(const TrainingRequest& request)
@@ -26,7 +34,13 @@ TrainingData::TrainingData(const TrainingRequest& request)
     for (const Split split : all_splits) {
       // Runs of any seed are scored on the same windows.
       const std::uint64_t seed = split == Split::training ? config.seed() : own.config.seed();
-      series_[static_cast<int>(split)].add(dataset, split, WindowOptions::from(config, rate, seed));
+      WindowSeries& series = series_[static_cast<int>(split)];
+      Config drawing = config;
+      if (split == Split::training && config.flag("train.template_head")) {
+        drawing.set("mismatch={none: 0, conductivity: 0, electrodes: 0, both: 0, template: 1}");
+        series.believe_told_gain();
+      }
+      series.add(dataset, split, WindowOptions::from(drawing, rate, seed));
     }
     // Only the first must serve every purpose.
     for (const Split split : {Split::training, Split::validation})
@@ -47,6 +61,13 @@ std::string TrainingData::identity() const {
 }
 
 void TrainingData::require_one_layout() const {
+  for (const char* key :
+       {"conditions.channels", "conditions.coarser_atlas", "conditions.shorter", "conditions.longer"})
+    if (std::ranges::max(config_.numbers(key, 0)) > 0)
+      config_.reject(key, "must be 0 for an architecture that takes one cap, one atlas and one length");
+  if (std::ranges::any_of(catalogue().channel_types, [](const auto& type) { return type != "eeg"; }))
+    throw InputError(datasets_.front().path(), "has MEG channels, and the architecture {} takes EEG alone",
+                     config_.text("model.architecture"));
   for (const DatasetReader& dataset : datasets_)
     if (dataset.catalogue().channels != catalogue().channels ||
         dataset.catalogue().regions != catalogue().regions)

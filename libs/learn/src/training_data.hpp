@@ -13,10 +13,13 @@ class WindowSeries {
  public:
   void add(const DatasetReader& dataset, Split split, WindowOptions options);
 
+  /// From now on a window's factors hold, as the true gain, the one that a method is told.
+  void believe_told_gain() { told_gain_is_true_ = true; }
+
   [[nodiscard]] bool empty() const { return samplers_.empty(); }
   [[nodiscard]] size_t head_count() const;
   [[nodiscard]] Window draw(std::int64_t index) const { return sampler(index).draw(index); }
-  [[nodiscard]] Window draw_factors(std::int64_t index) const { return sampler(index).draw_factors(index); }
+  [[nodiscard]] Window draw_factors(std::int64_t index) const;
 
  private:
   [[nodiscard]] const WindowSampler& sampler(std::int64_t index) const {
@@ -24,6 +27,7 @@ class WindowSeries {
   }
 
   std::deque<WindowSampler> samplers_;
+  bool told_gain_is_true_ = false;
 };
 
 /// A run's data sets, and its settings, in which the first data set has the last word on how it was made.
@@ -43,7 +47,7 @@ class TrainingData {
   /// Tells these data from any other.
   [[nodiscard]] std::string identity() const;
 
-  /// Throws an InputError unless all data sets have one cap and one atlas.
+  /// Throws an InputError unless all windows have one EEG cap, one atlas and one length.
   void require_one_layout() const;
 
  private:

@@ -1,8 +1,12 @@
 #include "kda.hpp"
 
+#include <ATen/Parallel.h>
 #include <torch/autograd.h>
+#include <torch/cuda.h>
 #include <torch/types.h>
 #include <torch/utils.h>
+
+#include "operators.hpp"
 
 #undef CHECK
 #include "support/support.hpp"
@@ -38,7 +42,79 @@ std::vector<at::Tensor> output_and_gradients(const Function& function, std::vect
   return results;
 }
 
+/// Each result's error, as a share of its norm, against the composed twin in double precision on the CPU.
+void check_against_twin(at::Tensor (*kda)(const KdaInputs&), at::Device device, at::ScalarType type,
+                        double tolerance) {
+  torch::manual_seed(2);
+  for (const auto& shape : {std::pair(1, 32), {16, 32}, {35, 96}, {125, 128}, {20, 256}}) {
+    const int time = shape.first;
+    const int size = shape.second;
+    for (const double shift : {-6.0, 0.0, 3.0}) {
+      const auto rounded = [&](const at::Tensor& values) { return values.to(type); };
+      const std::vector<at::Tensor> inputs = {
+          rounded(torch::randn({2, time, 6 * size})), rounded(torch::randn({convolution_width, 6 * size})),
+          rounded(2 * torch::randn({2, time, 2 * size}) + shift), rounded(torch::rand({2, time, 2})),
+          rounded(torch::randn({2, time, 2 * size}))};
+      const at::Tensor weights = rounded(torch::randn({2, time, 2 * size}));
+      const auto twin = [](const auto& x) { return composed_kda({x[0], x[1], x[2], x[3], x[4]}); };
+      const auto tested = [&](const auto& x) {
+        return kda({x[0].to(device), x[1].to(device, at::kFloat), x[2].to(device),
+                    x[3].to(device, at::kFloat), x[4].to(device)})
+            .cpu();
+      };
+      const auto expected = output_and_gradients(twin, inputs, weights, at::kDouble);
+      const auto actual = output_and_gradients(tested, inputs, weights, type);
+      for (size_t i = 0; i < expected.size(); ++i) {
+        INFO("time ", time, ", size ", size, ", shift ", shift, ", result ", i);
+        // The first step's decay has no gradient, so an error there is measured against one.
+        CHECK((actual[i] - expected[i]).norm().item<double>() <
+              tolerance * std::max(1.0, expected[i].norm().item<double>()));
+      }
+    }
+  }
+}
+
 }  // namespace
+
+TEST_CASE("fused KDA equals its composed twin, gradients included") {
+  for_each_instruction_set([] { check_against_twin(fused_kda, at::kCPU, at::kFloat, 1e-4); });
+}
+
+TEST_CASE("both kinds of KDA are right on a GPU" * doctest::skip(!torch::cuda::is_available())) {
+  // TF32 keeps eleven bits of each factor, and bfloat16 eight.
+  for (const auto kda : {composed_kda, fused_kda}) {
+    check_against_twin(kda, at::kCUDA, at::kFloat, 1e-2);
+    check_against_twin(kda, at::kCUDA, at::kBFloat16, 5e-2);
+  }
+}
+
+TEST_CASE("our product is LibTorch's for every layout, with the same bits on any number of threads") {
+  torch::manual_seed(3);
+  const auto laid_out = [](const at::Tensor& x, int layout) {
+    if (layout == 0) return x;
+    return layout == 1 ? x.mT().contiguous().mT() : at::stack({x, x}, -1).select(-1, 0);
+  };
+  for (const auto& [rows, depth, columns] :
+       {std::array{1, 1, 1}, {7, 17, 5}, {1, 300, 65}, {133, 515, 530}}) {
+    for (int layouts = 0; layouts < 9; ++layouts) {
+      const std::vector inputs = {torch::randn({2, rows, depth}), torch::randn({2, depth, columns})};
+      const at::Tensor weights = torch::randn({2, rows, columns});
+      const auto ours = [&](const auto& x) {
+        return product(laid_out(x[0], layouts % 3), laid_out(x[1], layouts / 3));
+      };
+      const auto expected =
+          output_and_gradients([](const auto& x) { return x[0].bmm(x[1]); }, inputs, weights, at::kDouble);
+      at::set_num_threads(5);
+      const auto shared = output_and_gradients(ours, inputs, weights, at::kFloat);
+      at::set_num_threads(1);
+      const auto alone = output_and_gradients(ours, inputs, weights, at::kFloat);
+      for (size_t i = 0; i < expected.size(); ++i) {
+        CHECK((alone[i] - expected[i]).norm().item<double>() < 1e-6 * expected[i].norm().item<double>());
+        CHECK(at::equal(alone[i], shared[i]));
+      }
+    }
+  }
+}
 
 TEST_CASE("chunked KDA equals the recurrence, gradients included") {
   torch::manual_seed(1);

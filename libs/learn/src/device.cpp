@@ -1,0 +1,49 @@
+#include "device.hpp"
+
+#include <c10/core/StreamGuard.h>
+#include <c10/core/impl/VirtualGuardImpl.h>
+#include <torch/cuda.h>
+
+namespace candle {
+namespace {
+
+c10::Stream training_stream(const Config& config, const Launch& launch) {
+  const std::string choice = config.choice("train.device", {"auto", "cpu", "cuda"});
+  const int gpus = choice == "cpu" ? 0 : torch::cuda::device_count();
+  if (gpus == 0 && choice == "cuda")
+    config.reject("train.device", "there is no GPU, or LibTorch has no CUDA");
+  if (gpus == 0) return c10::Stream(c10::Stream::DEFAULT, at::kCPU);
+  // A scheduler may show each process only its own GPU.
+  if (gpus > 1 && launch.local_rank >= gpus)
+    config.reject("train.device", fmt::format("a node has more processes than its {} GPUs", gpus));
+  const at::Device device(at::kCUDA, static_cast<c10::DeviceIndex>(launch.local_rank % gpus));
+  const c10::impl::VirtualGuardImpl cuda(at::kCUDA);
+  cuda.setDevice(device);
+  // A graph cannot be recorded on the default stream.
+  const c10::Stream stream = cuda.getStreamFromGlobalPool(device, /*isHighPriority=*/false);
+  cuda.exchangeStream(stream);
+  return stream;
+}
+
+}  // namespace
+
+TrainingDevice::TrainingDevice(const Config& config, const Launch& launch)
+    : stream_(training_stream(config, launch)) {}
+
+std::vector<at::Tensor> TrainingDevice::upload(std::vector<at::Tensor> tensors) const {
+  if (!is_gpu()) return tensors;
+  // Streams are handed out in a circle; that of the other priority never yields the training's.
+  const c10::StreamGuard copying(
+      c10::impl::VirtualGuardImpl(at::kCUDA).getStreamFromGlobalPool(get(), /*isHighPriority=*/true));
+  for (at::Tensor& tensor : tensors) {
+    tensor = tensor.to(get());
+    tensor.record_stream(stream_);
+  }
+  return tensors;
+}
+
+void TrainingDevice::finish() const {
+  if (is_gpu()) stream_.synchronize();
+}
+
+}  // namespace candle

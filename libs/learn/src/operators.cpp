@@ -1,0 +1,75 @@
+#include "operators.hpp"
+
+#include <torch/csrc/autograd/custom_function.h>
+
+#include "kernels/gemm.hpp"
+
+namespace candle {
+namespace {
+using torch::autograd::AutogradContext;
+using torch::autograd::variable_list;
+
+bool has_own_kernel(const at::Tensor& x) {
+  return x.is_cpu() && x.scalar_type() == at::kFloat && x.numel() > 0;
+}
+bool is_transposed(const at::Tensor& x) { return x.stride(-1) != 1 && x.stride(-2) == 1; }
+
+at::Tensor plain_product(at::Tensor a, at::Tensor b) {
+  const auto operand = [](at::Tensor& x) {
+    if (x.stride(-1) != 1 && x.stride(-2) != 1) x = x.clone(at::MemoryFormat::Contiguous);
+    return Operand{.data = x.const_data_ptr<float>(),
+                   .stride = x.stride(is_transposed(x) ? -1 : -2),
+                   .transposed = is_transposed(x),
+                   .batch_stride = x.stride(0)};
+  };
+  auto shape = a.sizes().vec();
+  shape.back() = b.size(-1);
+  at::Tensor c = a.new_empty(shape);
+  gemm_batch({.a = operand(a),
+              .b = operand(b),
+              .c = c.data_ptr<float>(),
+              .c_stride = c.size(-1),
+              .rows = c.size(-2),
+              .columns = c.size(-1),
+              .depth = a.size(-1)},
+             a.dim() == 3 ? a.size(0) : 1);
+  return c;
+}
+
+struct Product : torch::autograd::Function<Product> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& a, const at::Tensor& b) {
+    context->save_for_backward({a, b});
+    return plain_product(a, b);
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    // A gradient is laid out like its operand, which saves a copy later.
+    const auto gradient_of = [&](int input, const at::Tensor& left, const at::Tensor& right) {
+      if (!context->needs_input_grad(input)) return at::Tensor();
+      return is_transposed(saved[input]) ? plain_product(right.mT(), left.mT()).mT()
+                                         : plain_product(left, right);
+    };
+    return {gradient_of(0, gradients[0], saved[1].mT()), gradient_of(1, saved[0].mT(), gradients[0])};
+  }
+};
+
+}  // namespace
+
+at::Tensor product(const at::Tensor& a, const at::Tensor& b) {
+  TORCH_CHECK((a.dim() == 2 || a.dim() == 3) && b.dim() == a.dim() && a.size(-1) == b.size(-2) &&
+                  (a.dim() == 2 || a.size(0) == b.size(0)),
+              "product: the sizes do not agree");
+  return has_own_kernel(a) && has_own_kernel(b) ? Product::apply(a, b) : a.matmul(b);
+}
+
+at::Tensor dense(const at::Tensor& x, const at::Tensor& weights, const at::Tensor& bias) {
+  const auto type = x.scalar_type();
+  if (!has_own_kernel(x)) return at::linear(x, weights.to(type), bias.defined() ? bias.to(type) : bias);
+  auto shape = x.sizes().vec();
+  shape.back() = weights.size(0);
+  const at::Tensor result = product(x.reshape({-1, x.size(-1)}), weights.t());
+  return (bias.defined() ? result.add_(bias) : result).view(shape);
+}
+
+}  // namespace candle

@@ -1,0 +1,52 @@
+"""Training on GPUs, against the CPU."""
+
+import subprocess
+
+import pytest
+
+from helpers import mpirun, refused, run
+from train_helpers import column, command
+
+# The programs can use a GPU only if their LibTorch has CUDA.
+COUNT_GPUS = 'ldd "$(command -v candle-train)" | grep -q libtorch_cuda && nvidia-smi --list-gpus'
+GPUS = subprocess.run(COUNT_GPUS, shell=True, capture_output=True, text=True, check=False).stdout.count("UUID: GPU")
+needs_a_gpu = pytest.mark.skipif(GPUS == 0, reason="needs a GPU")
+FIT_FOR_THE_KERNEL = {"model.head_size": 32, "train.learning_rate": 1e-3}
+
+
+def assert_near(folder, reference, tolerance):
+    assert column(folder, "loss") == pytest.approx(column(reference, "loss"), rel=tolerance)
+    assert column(folder, "test_dice") == pytest.approx(column(reference, "test_dice"), abs=0.05)
+
+
+@pytest.mark.skipif(GPUS > 0, reason="there is a GPU")
+def test_a_gpu_that_is_not_there_is_refused(tmp_path, dataset):
+    refused(*command(dataset, tmp_path / "run", device="cuda"), naming=["train.device", "no GPU"])
+    assert not (tmp_path / "run").exists()
+
+
+@needs_a_gpu
+@pytest.mark.parametrize("precision", ["float32", "bfloat16"])
+@pytest.mark.parametrize("kernels", [False, True])
+@pytest.mark.parametrize("graphs", [False, True])
+def test_a_gpu_gives_the_losses_of_the_cpu(tmp_path, dataset, precision, kernels, graphs):
+    run(*command(dataset, tmp_path / "cpu", FIT_FOR_THE_KERNEL))
+    gpu = {"device": "cuda", "precision": precision, "cuda_kernels": kernels, "cuda_graphs": graphs}
+    run(*command(dataset, tmp_path / "gpu", FIT_FOR_THE_KERNEL, **gpu))
+    assert_near(tmp_path / "gpu", tmp_path / "cpu", 2e-3 if precision == "float32" else 2e-2)
+
+
+@needs_a_gpu
+@pytest.mark.parametrize("architecture", ["deepsif", "convdip"])
+def test_a_baseline_gives_the_losses_of_the_cpu(tmp_path, dataset, architecture):
+    changes = {"model.architecture": architecture, "train.learning_rate": 1e-5, "train.steps": 2}
+    for device in ("cpu", "cuda"):
+        run(*command(dataset, tmp_path / device, changes, device=device))
+    assert_near(tmp_path / "cuda", tmp_path / "cpu", 1e-2)
+
+
+@pytest.mark.skipif(GPUS < 2, reason="needs two GPUs")
+def test_two_gpus_give_the_losses_of_one(tmp_path, dataset):
+    for processes in (1, 2):
+        run(*mpirun(processes), *command(dataset, tmp_path / str(processes), device="cuda", precision="float32"))
+    assert_near(tmp_path / "2", tmp_path / "1", 1e-3)
