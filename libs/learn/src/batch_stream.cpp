@@ -18,6 +18,7 @@ BatchStream::Plan::Plan(const Config& config, const Launch& launch, const Traini
 BatchStream::BatchStream(const Plan& plan, int first_step, const WindowSeries& windows,
                          const Network& network, const TrainingDevice& device, int threads)
     : parts_(plan.parts * (plan.steps - first_step), threads,
+             /*spare=*/std::clamp<std::int64_t>(2 * plan.parts, 2, 16),
              [plan, first_step, &windows, &network, &device](std::int64_t index) {
                const std::int64_t offset = plan.begin + index % plan.parts * plan.micro_batch;
                const std::int64_t first = (first_step + index / plan.parts) * plan.batch + offset;

@@ -13,12 +13,13 @@
 
 namespace candle {
 
-/// Makes items 0 to `count` - 1 on threads of its own, a few ahead of the one who takes them in order.
+/// Makes items 0 to `count` - 1 on threads of its own, for one who takes them in order. Beside those being
+/// made, `spare` may lie ready.
 template <class Item>
 class Prefetcher {
  public:
-  Prefetcher(std::int64_t count, int threads, std::function<Item(std::int64_t)> make)
-      : count_(count), ahead_(threads + 2), make_(std::move(make)) {
+  Prefetcher(std::int64_t count, int threads, std::int64_t spare, std::function<Item(std::int64_t)> make)
+      : count_(count), ahead_(threads + spare), make_(std::move(make)) {
     for (int thread = 0; thread < threads; ++thread)
       threads_.emplace_back([this](const std::stop_token& stop) { work(stop); });
   }
