@@ -24,6 +24,7 @@ dependencies:
   - nlohmann_json=3.12
   - pugixml
   - libmatio=1.5
+  - freetype
   - libpng
   - libzip
   - zlib
@@ -31,6 +32,7 @@ dependencies:
   - python=3.11
   - mne-base=1.13
   - nilearn=0.14
+  - matplotlib-base
   - tvb-library=2.10
   - pytorch=2.10.0=cpu_mkl*
   - h5py

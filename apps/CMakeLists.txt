@@ -11,7 +11,7 @@ set_target_properties(make-template demo-recording PROPERTIES RUNTIME_OUTPUT_DIR
 candle_program(candle-head SOURCES candle_head.cpp LINK app_support candle::report)
 candle_program(simgen SOURCES simgen.cpp LINK app_support candle::generate)
 candle_program(candle-train SOURCES candle_train.cpp LINK app_support candle::learn)
-candle_program(candle-infer SOURCES candle_infer.cpp LINK app_support candle::localize)
+candle_program(candle-infer SOURCES candle_infer.cpp common/infer_options.cpp LINK app_support candle::localize)
 candle_program(candle-eval SOURCES candle_eval.cpp LINK app_support candle::evaluate)
 
 set(programs candle-head simgen candle-train candle-infer candle-eval)

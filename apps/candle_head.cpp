@@ -1,10 +1,7 @@
-#include <future>
-
 #include "candle/core/files.hpp"
 #include "candle/core/log.hpp"
-#include "candle/core/threads.hpp"
+#include "candle/head/head_cache.hpp"
 #include "candle/head/ready_lead_field.hpp"
-#include "candle/head/subject_atlas.hpp"
 #include "candle/report/head_picture.hpp"
 #include "common/head_options.hpp"
 
@@ -18,21 +15,6 @@ std::string check_picture(const Subject& subject, const Sensors& sensors) {
                          sensors.electrodes(), {sensors.names.begin() + coils, sensors.names.end()},
                          {sensors.positions.begin(), sensors.positions.begin() + coils})
       .png();
-}
-
-/// The picture is drawn while the lead field is computed, if there is a thread to spare.
-Head compute_head(const HeadOptions& options, std::string* picture) {
-  Subject subject = load_subject(options.subject);
-  Sensors sensors = place_sensors(subject, options.sensors, subject.notes);
-  auto drawing = std::async(thread_count() > 1 ? std::launch::async : std::launch::deferred, [&] {
-    set_thread_count(1);
-    if (picture != nullptr) *picture = check_picture(subject, sensors);
-  });
-  Atlas atlas = load_atlas(subject, options.atlas, subject.notes);
-  Head head = build_head(subject, std::move(atlas), sensors, options.conductivity);
-  head.configuration = options.describe();
-  drawing.get();
-  return head;
 }
 
 ExitCode run(int argc, char** argv) {
@@ -62,7 +44,7 @@ ExitCode run(int argc, char** argv) {
   add("export", po::value(&forward_file)->value_name("NAME-fwd.fif"), "also write the lead field for MNE");
   add("no-picture", "do not draw the picture");
   command_line.add_threads("threads to use (default: every core)");
-  add("no-cache", "compute afresh; at present nothing is cached");
+  add("no-cache", "compute afresh, and keep nothing in the cache");
   if (!command_line.parse(argc, argv)) return exit_done;
 
   if (lead_field.empty() && !dipoles.empty()) throw InputError("--dipoles", "needs --leadfield");
@@ -72,18 +54,21 @@ ExitCode run(int argc, char** argv) {
   if (!forward_file.empty() && std::filesystem::exists(forward_file))
     throw InputError(forward_file, "exists, and will not be replaced");
 
-  std::string picture;
-  const Head head = lead_field.empty()
-                        ? compute_head(options, command_line.was_given("no-picture") ? nullptr : &picture)
-                        : import_head(options, lead_field, dipoles);
+  HeadRequest request{.options = options};
+  if (!command_line.was_given("no-picture")) request.draw = check_picture;
+  const auto [head, picture, was_cached] = [&] {
+    if (!lead_field.empty())
+      return BuiltHead{.head = import_head(options, lead_field, dipoles), .picture = ""};
+    return command_line.was_given("no-cache") ? build_head(request) : cached_head(request);
+  }();
   if (!forward_file.empty()) export_forward(forward_file, head);
   write_head(out, head);
   if (!picture.empty())
     write_atomically(Path(out).replace_extension() += "-check.png",
                      [&](const Path& file) { write_bytes(file, picture); });
   for (const auto& note : head.notes) log_line(note);
-  inform("Wrote {}: {} channels x {} regions of {}.", out, head.lead_field.rows(), head.lead_field.cols(),
-         head.subject);
+  inform("Wrote {}: {} channels x {} regions of {}{}.", out, head.lead_field.rows(), head.lead_field.cols(),
+         head.subject, was_cached ? ", from the cache" : "");
   return exit_done;
 }
 

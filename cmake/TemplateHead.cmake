@@ -1,4 +1,5 @@
-# The template head and the standard caps are made from data that nilearn and MNE-Python ship.
+# The template head and the standard caps are made from data that nilearn and MNE-Python ship, and the figures'
+# font is Matplotlib's.
 
 # Sets the cache variable `variable` to the folder of a Python package, unless the user has given it.
 function(candle_find_python_package variable package)
@@ -12,13 +13,14 @@ function(candle_find_python_package variable package)
     set(${variable} "${folder}" CACHE PATH "The folder of the Python package ${package}" FORCE)
   endif()
   if(NOT IS_DIRECTORY "${${variable}}")
-    message(FATAL_ERROR "The template head needs the data of the Python package ${package}: "
+    message(FATAL_ERROR "The build needs the data of the Python package ${package}: "
                         "install it, or set ${variable} to its unpacked folder")
   endif()
 endfunction()
 
 candle_find_python_package(CANDLE_MNE_DIR mne)
 candle_find_python_package(CANDLE_NILEARN_DIR nilearn)
+candle_find_python_package(CANDLE_MATPLOTLIB_DIR matplotlib)
 
 set(data ${PROJECT_BINARY_DIR}/share/candle)
 set(montages ${CANDLE_MNE_DIR}/channels/data/montages)
@@ -29,6 +31,8 @@ file(GLOB caps ${montages}/biosemi* ${montages}/brainproducts* ${montages}/colin
      ${montages}/fsaverage* ${montages}/GSN* ${montages}/mgh* ${montages}/spherical*)
 file(COPY ${caps} DESTINATION ${data}/caps)
 file(COPY ${CANDLE_MNE_DIR}/data/coil_def.dat DESTINATION ${data})
+set(fonts ${CANDLE_MATPLOTLIB_DIR}/mpl-data/fonts/ttf)
+file(COPY ${fonts}/DejaVuSans.ttf ${fonts}/LICENSE_DEJAVU DESTINATION ${data})
 
 add_custom_command(
   OUTPUT ${data}/fsaverage5/bem/inner_skull.surf

@@ -8,5 +8,7 @@ candle_library(
           bids.cpp bids_coordinates.cpp brainvision.cpp brainvision_header.cpp data_file.cpp digitiser_files.cpp
           edf_samples.cpp eeglab.cpp fif_measurement.cpp fif_recording.cpp header_text.cpp named_table.cpp
           npy_recording.cpp recordings.cpp sample_blocks.cpp
+          # Results
+          gifti_writer.cpp label_writer.cpp nifti_writer.cpp stc_writer.cpp
   PUBLIC candle::signal HighFive::HighFive HDF5::HDF5 MPI::MPI_CXX
   PRIVATE libzip::zip matio::matio nlohmann_json::nlohmann_json pugixml::pugixml yaml-cpp::yaml-cpp ZLIB::ZLIB)

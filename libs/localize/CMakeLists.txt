@@ -1,5 +1,7 @@
 candle_library(
   localize
-  SOURCES channel_choice.cpp describe.cpp localize.cpp peaks.cpp result_page.cpp segments.cpp sources_file.cpp
+  SOURCES batch.cpp channel_choice.cpp channel_health.cpp configuration.cpp describe.cpp events.cpp excerpt_reader.cpp
+          exports.cpp jobs.cpp localize.cpp method.cpp montage.cpp noise.cpp overlay.cpp peaks.cpp plan.cpp
+          result_folder.cpp result_page.cpp solution.cpp sources_file.cpp summary.cpp wording.cpp
   PUBLIC candle::learn
-  PRIVATE candle::report nlohmann_json::nlohmann_json)
+  PRIVATE candle::cluster candle::report nlohmann_json::nlohmann_json)

@@ -1,6 +1,19 @@
 import pytest
 
 from helpers import DEMO, REAL_DATA, TINY_DATA, TINY_TRAINING, run, settings
+from infer_helpers import make_cap
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CANDLE_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def cap(tmp_path_factory):
+    return make_cap(tmp_path_factory.mktemp("cap"))
 
 
 @pytest.fixture(scope="session")

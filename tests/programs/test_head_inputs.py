@@ -167,7 +167,7 @@ def test_a_region_without_a_vertex_is_named_and_shifts_no_other(tmp_path, clean)
 
 
 def test_the_result_does_not_depend_on_the_threads(tmp_path):
-    assert np.array_equal(*(build(tmp_path, "--threads", threads)[0]["leadfield"] for threads in (1, 3)))
+    assert np.array_equal(*(build(tmp_path, "--no-cache", "--threads", threads)[0]["leadfield"] for threads in (1, 3)))
 
 
 def test_bad_options_are_refused_and_other_files_survive(tmp_path):

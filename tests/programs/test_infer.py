@@ -1,177 +1,188 @@
-import csv
-import json
+"""candle-infer: channels, heads and methods."""
+
 from itertools import pairwise
 
 import h5py
+import mne
 import nibabel
 import numpy as np
 import pytest
 
 from helpers import arrays, refused, run
+from infer_helpers import REGION, relative_error, strongest
+from recording_files import RATE, describe, read_table, write_edf, write_eeglab
 
-RATE, REGION = 256, 300
-
-
-def write_edf(path, names, volts, unit="uV", onsets=None, patient="X"):
-    """Records of one second. With `onsets` it is EDF+D."""
-    records = volts.shape[1] // RATE
-    labels = [*names, "EDF Annotations"] if onsets else names
-    top = int(np.abs(volts).max() * 1e6) + 1
-
-    def fields(values, width):
-        return "".join(str(value).ljust(width) for value in values)
-
-    header = fields([0], 8) + fields([patient, "X"], 80) + "01.01.0000.00.00" + fields([256 * (len(labels) + 1)], 8)
-    header += fields(["EDF+D" if onsets else ""], 44) + fields([records, 1], 8) + fields([len(labels)], 4)
-    header += fields(labels, 16)
-    for value, width in [
-        ("", 80),
-        (unit, 8),
-        (-top, 8),
-        (top, 8),
-        (-32767, 8),
-        (32767, 8),
-        ("", 80),
-        (RATE, 8),
-        ("", 32),
-    ]:
-        header += fields([value] * len(labels), width)
-    digital = np.round(volts * 1e6 / top * 32767).astype("<i2")
-    with path.open("wb") as file:
-        file.write(header.encode("latin-1"))
-        for record in range(records):
-            file.write(digital[:, record * RATE : (record + 1) * RATE].tobytes())
-            if onsets:
-                file.write(f"+{onsets[record]}\x14\x14".encode().ljust(2 * RATE, b"\0"))
-    return path
+BANANA = ["Fp1 F7 T7 P7 O1", "Fp1 F3 C3 P3 O1", "Fp2 F8 T8 P8 O2", "Fp2 F4 C4 P4 O2", "Fz Cz Pz"]
+QUICK = ["--method", "sloreta", "--write", "none", "--ico", 3]
 
 
-def peaks(folder):
-    with (folder / "peaks.tsv").open() as file:
-        return list(csv.DictReader(file, delimiter="\t"))
-
-
-@pytest.fixture(scope="module")
-def head(tmp_path_factory):
-    path = tmp_path_factory.mktemp("head") / "head.h5"
-    run("candle-head", "--out", path)
-    return path
-
-
-@pytest.fixture(scope="module")
-def eeg(head):
-    """Names, and two seconds of a 10 Hz rhythm in one region."""
-    contents = arrays(head)
-    field = contents["leadfield"][:, REGION]
-    rhythm = np.sin(2 * np.pi * 10 * np.arange(2 * RATE) / RATE)
-    return [name.decode() for name in contents["channels"]], 5e-5 * np.outer(field / np.abs(field).max(), rhythm)
-
-
-def infer(recording, *options):
-    done = run("candle-infer", recording, "--out", recording.parent / "out", *options)
-    return recording.parent / "out" / recording.stem, done.stderr
-
-
-def test_sloreta_finds_a_known_source(tmp_path, head, eeg):
-    folder, _ = infer(write_edf(tmp_path / "a.edf", *eeg), "--head", head, "--method", "sloreta")
-    sources = arrays(folder / "sources.h5")
+def test_sloreta_finds_a_known_source(tmp_path, cap):
+    sources, _ = cap.infer(write_edf(tmp_path / "a.edf", cap.names, cap.rhythm()))
     assert sources["map"].shape == sources["active"].shape == (2, 994)
     assert sources["activity"].shape == (2, 994, 500)
-    assert list(sources["map"].argmax(1)) == [REGION, REGION]
-    assert np.array_equal(sources["vertex_region"], arrays(head)["vertex_region"])
-    assert (peaks(folder)[0]["region"], peaks(folder)[0]["hemisphere"]) == (str(REGION), "left")
-    with h5py.File(folder / "sources.h5") as file:
+    assert strongest(sources) == [REGION, REGION]
+    assert np.array_equal(sources["vertex_region"], arrays(cap.head)["vertex_region"])
+    peak = read_table(tmp_path / "out/a/peaks.tsv")[0]
+    assert (peak["region"], peak["hemisphere"]) == (str(REGION), "left")
+    with h5py.File(tmp_path / "out/a/sources.h5") as file:
         assert {"format_version", "units", "configuration"} <= set(file.attrs)
 
 
-def test_untidy_channels_are_matched_or_named(tmp_path, head, eeg):
-    names, volts = eeg
+@pytest.mark.parametrize("method", ["mne", "wmne", "dspm", "eloreta", "lcmv", "music", "gbf", "champagne", "fast-ires"])
+def test_every_method_lands_near_the_source(tmp_path, cap, method):
+    sources, _ = cap.infer(write_edf(tmp_path / "a.edf", cap.names, cap.rhythm(1) + cap.noise(1)), method=method)
+    assert np.linalg.norm(sources["position"][strongest(sources)[0]] - sources["position"][REGION]) < 0.04
+
+
+def test_untidy_channels_are_matched_or_named(tmp_path, cap):
     random = np.random.default_rng(0)
-    volts = np.vstack([volts, 1e-4 * random.normal(size=(2, volts.shape[1]))]) + 2e-4
-    volts[3], volts[4] = 0, 2e-3 * random.normal(size=volts.shape[1])
-    labels = [f"EEG {name.upper()}-REF".replace("T7", "T3") if name == "T7" else f"{name}." for name in names]
-    recording = write_edf(tmp_path / "a.edf", [*labels, "ECG", "<script>"], volts, unit="\xb5V", patient="Secret_Name")
-    folder, said = infer(recording, "--head", head)
-    assert peaks(folder)[0]["region"] == str(REGION)
-    assert len(arrays(folder / "sources.h5")["channels"]) == 62
-    for words in ("not EEG: ECG", f"flat: {labels[3]}", f"median channel: {labels[4]}", "<script>"):
+    volts = np.vstack([cap.rhythm() + cap.noise(2), 1e-4 * random.normal(size=(2, 2 * RATE))]) + 2e-4
+    volts[3], volts[4] = 0, 2e-4 * random.normal(size=2 * RATE)
+    labels = ["EEG T3-REF" if name == "T7" else f"{name}." for name in cap.names]
+    recording = write_edf(tmp_path / "a.edf", [*labels, "ECG", "X1"], volts, unit="\xb5V")
+    sources, said = cap.infer(recording, "--bad", "cz,Q9")
+    assert strongest(sources) == [REGION, REGION]
+    assert len(sources["channels"]) == 61
+    for words in ("not EEG: ECG", f"flat: {labels[3]}", f"median channel: {labels[4]}", "bad: Cz.", "): X1", "Q9"):
         assert words in said
-    assert "<script>" not in (folder / "report.html").read_text()
-    assert not any(b"Secret" in path.read_bytes() for path in folder.iterdir())
 
 
-def test_nothing_is_filtered_across_a_gap(tmp_path, head, eeg):
-    names, volts = eeg
-    jump = 1e-3 * np.outer(np.random.default_rng(0).normal(size=len(names)), np.arange(2 * RATE) >= RATE)
-    recording = write_edf(tmp_path / "a.edf", names, volts + jump, onsets=[0, 7.5])
-    sources = arrays(infer(recording, "--head", head)[0] / "sources.h5")
-    assert list(sources["onset"]) == [0, 7.5]
-    assert list(sources["map"].argmax(1)) == [REGION, REGION]
-    assert json.loads(run("candle-infer", "--describe", recording).stdout)["gaps"][0]["duration"] == 6.5
+def test_a_strong_focal_source_is_no_wild_channel(tmp_path, cap):
+    most_focal = np.argmax(np.abs(cap.gain).max(0) / np.median(np.abs(cap.gain), 0))
+    volts = cap.rhythm(region=most_focal) + cap.noise(2, 1e-7)
+    assert len(cap.infer(write_edf(tmp_path / "a.edf", cap.names, volts))[0]["channels"]) == 64
 
 
-def test_a_blank_unit_is_not_taken_for_volts_in_silence(tmp_path, head, eeg):
-    assert "no voltage unit" in infer(write_edf(tmp_path / "a.edf", *eeg, unit=""), "--head", head)[1]
+def test_samples_that_are_no_numbers_are_bridged(tmp_path, cap):
+    volts = cap.rhythm()
+    volts[0], volts[5, 100:103] = np.nan, np.inf
+    cap.raw(volts).save(tmp_path / "a_raw.fif")
+    sources, said = cap.infer(tmp_path / "a_raw.fif")
+    assert strongest(sources) == [REGION, REGION]
+    assert f"flat: {cap.names[0]}" in said
+    assert "no numbers" in said
 
 
-def test_a_model_takes_another_cap_but_no_other_atlas(tmp_path, head, eeg, trained):
-    recording = write_edf(tmp_path / "a.edf", eeg[0][::3], eeg[1][::3])
-    folder, said = infer(recording, "--head", head, "--model", trained / "model.safetensors")
+def test_a_blank_unit_is_not_taken_for_volts_in_silence(tmp_path, cap):
+    assert "no voltage unit" in cap.infer(write_edf(tmp_path / "a.edf", cap.names, cap.rhythm(), unit=""))[1]
+
+
+@pytest.mark.parametrize("montage", ["bipolar", "ears"])
+def test_the_lead_field_gets_the_derivation(tmp_path, cap, montage):
+    """sLORETA is exact for a single source only if it does."""
+    at = dict(zip(cap.names, cap.rhythm(), strict=True))
+    at["A1"], at["A2"] = cap.noise(2, 2e-5)[:2]
+    pairs = [pair for chain in BANANA for pair in pairwise(chain.split())]
+    if montage == "ears":
+        pairs = [(name, "A1" if name[-1] in "13579" else "A2") for name in cap.names]
+    volts = np.array([at[one] - at[other] for one, other in pairs])
+    sources, said = cap.infer(write_edf(tmp_path / "a.bdf", ["-".join(pair) for pair in pairs], volts))
+    assert strongest(sources) == [REGION, REGION]
+    assert ("19 electrodes in 3 groups" if montage == "bipolar" else "64 electrodes in 2 groups") in said
+
+
+def test_the_lead_field_gets_the_projections(tmp_path, cap):
+    artefact = cap.rhythm(region=REGION + 5, hertz=3) * 30
+    raw = cap.raw(cap.rhythm() + artefact)
+    raw.add_proj(mne.compute_proj_raw(cap.raw(artefact), duration=None, n_eeg=1)).save(tmp_path / "a_raw.fif")
+    sources, said = cap.infer(tmp_path / "a_raw.fif")
+    assert strongest(sources) == [REGION, REGION]
+    assert "projections were applied" in said
+
+
+def test_the_reference_does_not_matter(tmp_path, cap):
+    volts = cap.rhythm() + cap.noise(2)
+    maps = [
+        cap.infer(write_edf(tmp_path / "a.bdf", cap.names, volts - reference))[0]["map"]
+        for reference in (volts.mean(0), volts.mean(0) + cap.noise(2, 1e-5)[0])
+    ]
+    assert relative_error(*maps) < 1e-5
+
+
+def test_a_recordings_own_positions_are_used(tmp_path, cap):
+    """With names that say nothing, and EEGLAB's axes."""
+    positions = np.array(list(mne.channels.make_standard_montage("biosemi64").get_positions()["ch_pos"].values()))
+    write_eeglab(tmp_path / "a.set", [f"n{row}" for row in range(64)], cap.rhythm(), positions=100 * positions)
+    said = run("candle-infer", tmp_path / "a.set", *QUICK, "--out", tmp_path).stderr
+    sources = arrays(tmp_path / "a" / "sources.h5")
+    assert "recording's own" in said
+    assert np.linalg.norm(sources["position"][strongest(sources)[0]] - sources["position"][REGION]) < 0.02
+
+
+def test_a_head_is_built_once_until_its_inputs_change(tmp_path, cap, monkeypatch):
+    monkeypatch.setenv("CANDLE_CACHE", str(tmp_path / "cache"))
+    recording = write_edf(tmp_path / "a.edf", cap.names, cap.rhythm(1))
+    head = arrays(cap.head)
+    rows = [f"{name} {x} {y} {z}" for name, (x, y, z) in zip(cap.names, head["sensors/position"], strict=True)]
+    (tmp_path / "cap.sfp").write_text("\n".join(rows))
+    infer = ["candle-infer", recording, *QUICK, "--electrodes", tmp_path / "cap.sfp", "--overwrite", "--out", tmp_path]
+
+    def was_cached(*command):
+        return "from the cache" in run(*command).stderr
+
+    assert not was_cached(*infer, "--no-cache")
+    assert not (tmp_path / "cache").exists()
+    fresh = arrays(tmp_path / "a/sources.h5")["map"]
+    assert [was_cached(*infer), was_cached(*infer)] == [False, True]
+    assert np.array_equal(arrays(tmp_path / "a/sources.h5")["map"], fresh)
+    (tmp_path / "cap.sfp").write_text("\n".join(rows[1:]))
+    assert not was_cached(*infer)
+    for entry in (tmp_path / "cache").iterdir():
+        entry.write_bytes(b"damaged")
+    assert not was_cached(*infer)
+
+    build = ["candle-head", "--ico", 3, "--out", tmp_path / "head.h5"]
+    assert not was_cached(*build)
+    (tmp_path / "head-check.png").unlink()
+    assert [was_cached(*build), (tmp_path / "head-check.png").exists()] == [True, True]
+    assert not was_cached(*build, "--no-cache")
+
+
+def test_a_model_takes_another_cap_but_no_other_atlas(tmp_path, cap, trained):
+    recording = write_edf(tmp_path / "a.edf", cap.names[::3], cap.rhythm()[::3])
+    sources, said = cap.infer(recording, "--model", trained / "model.safetensors", method="candle")
     assert "interpolated" in said
-    assert np.ptp(arrays(folder / "sources.h5")["map"]) > 0
+    assert np.ptp(sources["map"]) > 0
 
     colours = np.array([[1, 0, 0, 0], [0, 1, 0, 0]])
     for side in ("lh", "rh"):
         nibabel.freesurfer.write_annot(tmp_path / f"{side}.two.annot", np.arange(10242) % 2, colours, ["=a", "=b"])
     options = ["--atlas", tmp_path / "lh.two.annot", "--ico", 3, "--out", tmp_path / "other"]
     refused("candle-infer", recording, "--model", trained, *options, naming=["model.safetensors", "994", "4 regions"])
-    run("candle-infer", recording, *options)
-    assert peaks(tmp_path / "other" / "a")[0]["name"].startswith("'=")
+    run("candle-infer", recording, "--method", "sloreta", "--write", "none", *options)
+    assert read_table(tmp_path / "other/a/peaks.tsv")[0]["name"].startswith("'=")
 
 
-def test_results_are_replaced_only_when_asked(tmp_path, head, eeg):
-    recording = write_edf(tmp_path / "a.edf", *eeg)
-    folder, _ = infer(recording, "--head", head)
-    (folder / "mine.txt").write_text("notes")
-    assert "up to date" in infer(recording, "--head", head)[1]
-    refused("candle-infer", recording, "--head", head, "--window", 0.5, "--out", folder.parent, naming=["--overwrite"])
-    assert len(arrays(folder / "sources.h5")["map"]) == 2
-    infer(recording, "--head", head, "--window", 0.5, "--overwrite")
-    assert len(arrays(folder / "sources.h5")["map"]) == 4
-    assert sorted(path.name for path in folder.iterdir()) == ["mine.txt", "peaks.tsv", "report.html", "sources.h5"]
+def test_nothing_is_filtered_across_a_gap(tmp_path, cap):
+    jump = 1e-3 * np.outer(np.random.default_rng(0).normal(size=64), np.arange(2 * RATE) >= RATE)
+    recording = write_edf(tmp_path / "a.edf", cap.names, cap.rhythm() + jump, onsets=[0, 7.5])
+    sources, _ = cap.infer(recording)
+    assert list(sources["onset"]) == [0, 7.5]
+    assert strongest(sources) == [REGION, REGION]
+    assert describe(recording)["gaps"][0]["duration"] == 6.5
 
 
-def test_bad_recordings_are_refused_and_stop_no_other(tmp_path, head, eeg):
-    names, volts = eeg
-    good = write_edf(tmp_path / "good.edf", names, volts)
+def test_bad_input_is_refused_with_its_cause(tmp_path, cap):
+    good = write_edf(tmp_path / "good.edf", cap.names, cap.rhythm())
     (tmp_path / "cut.edf").write_bytes(good.read_bytes()[:-100])
     (tmp_path / "text.edf").write_text("hello " * 100)
-    write_edf(tmp_path / "bipolar.edf", [f"{a}-{b}" for a, b in pairwise(names)], np.diff(volts, axis=0))
-    write_edf(tmp_path / "numbered.edf", [f"{bank}{n}" for bank in "AC" for n in range(1, 33)], volts)
-    out = tmp_path / "out"
+    write_edf(tmp_path / "numbered.edf", [f"{bank}{n}" for bank in "AC" for n in range(1, 33)], cap.rhythm())
+    out = ["--method", "mne", "--out", tmp_path / "out"]
     for stem, cause in [
-        ("absent", "cannot be read"),
+        ("absent", "be read"),
         ("cut", "cut short"),
         ("text", "not an EDF"),
-        ("bipolar", "bipolar"),
         ("numbered", "--electrodes"),
     ]:
-        refused("candle-infer", tmp_path / f"{stem}.edf", "--out", out, naming=[f"{stem}.edf", cause])
-    refused("candle-infer", good, "--head", good, "--out", out, naming=["good.edf", "candle head"])
-    refused("candle-infer", good, "--model", good, "--out", out, naming=["good.edf", "safetensors"])
-    assert not out.exists()
-    run("candle-infer", tmp_path / "cut.edf", good, good, "--head", head, "--out", out, expect=3)
-    assert sorted(path.name for path in out.iterdir()) == ["good", "good-2"]
-
-
-def test_the_real_seizure_is_in_the_right_temporal_lobe(tmp_path, real_data, trained):
-    seizure = real_data / "recordings" / "known-answer" / "seizure"
-    run("candle-infer", seizure / "seizure1.edf", "--method", "sloreta", "--out", tmp_path / "sloreta")
-    sources = arrays(tmp_path / "sloreta" / "seizure1" / "sources.h5")
-    in_peak = sources["vertex_region"] == sources["map"][0].argmax()
-    assert not in_peak[:10242].any()
-    labels, _, names = nibabel.freesurfer.read_annot(real_data / "atlases" / "rh.aparc_mics.annot")
-    assert b"temporal" in names[np.bincount(labels[in_peak[10242:]]).argmax()]
-
-    run("candle-infer", seizure / "seizure1.edf", "--model", trained, "--out", tmp_path / "model")
-    assert arrays(tmp_path / "model" / "seizure1" / "sources.h5")["active"].any()
+        refused("candle-infer", tmp_path / f"{stem}.edf", *out, naming=[f"{stem}.edf", cause])
+    for options, cause in [
+        (["--head", good], "candle head"),
+        (["--time", "5,6"], "lasts 2 s"),
+        (["--band", "8,200"], "128 Hz"),
+        (["--band", "12,8"], "lower first"),
+        (["--event", "spike"], "no event 'spike'"),
+        (["--channels", "meg"], "0 meg channels"),
+    ]:
+        refused("candle-infer", good, *options, *out, naming=[cause])
+    refused("candle-infer", good, "--model", good, *out[2:], naming=["good.edf", "safetensors"])
+    assert not (tmp_path / "out").exists()

@@ -97,12 +97,12 @@ def test_fif_annotations_count_from_the_first_sample(tmp_path, date):
 
 def test_brainvision_in_a_windows_code_page_and_renamed(tmp_path):
     names, volts = ["Fz,left", "Öz"], noise(0)[1][:2]
-    write_brainvision(tmp_path / "a.vhdr", names, volts, markers=[("Comment", "fünf\\1 – 6", 64)], code_page="cp1252")
+    write_brainvision(tmp_path / "a.vhdr", names, volts, markers=[("Comment", "fünf\\1 — 6", 64)], code_page="cp1252")
     for path in list(tmp_path.iterdir()):
         path.rename(path.with_stem("renamed"))
     found = describe(tmp_path / "renamed.vhdr")
     assert [(channel["name"], channel["unit"]) for channel in found["channels"]] == [(name, "V") for name in names]
-    assert [(event["onset"], event["label"]) for event in found["events"]] == [(0.25, "Comment/fünf, – 6")]
+    assert [(event["onset"], event["label"]) for event in found["events"]] == [(0.25, "Comment/fünf, — 6")]
 
 
 def test_absurd_sizes_are_refused(tmp_path):

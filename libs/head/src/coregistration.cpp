@@ -121,7 +121,7 @@ Eigen::Affine3d head_axes(const ElectrodeTable& table) {
 }
 
 ElectrodeTable landmarks_for(const ElectrodeTable& table, const ElectrodeTable& standard,
-                             const SurfaceSearch& scalp) {
+                             const SurfaceSearch& scalp, bool on_head_axes, Names& notes) {
   if (table.has_fiducials() || !named_landmarks(table, standard).from.empty()) return standard;
   ElectrodeTable best = standard;
   double least_misfit = worst_landmark_fit / 2;
@@ -135,6 +135,15 @@ ElectrodeTable landmarks_for(const ElectrodeTable& table, const ElectrodeTable& 
         rms_distance(transformed(landmarks.from, fit_landmarks(landmarks, true)), landmarks.to);
     if (misfit < least_misfit) std::tie(best, least_misfit) = std::pair(cap, misfit);
   }
+  if (!on_head_axes || best.names != standard.names || table.positions.size() < 8) return best;
+
+  notes.emplace_back("The positions have neither fiducials nor known names, so their own axes were trusted.");
+  const Point centre = fit_sphere(table.positions).centre;
+  const Sphere head = fit_sphere(standard.positions);
+  const Eigen::Matrix3d turn = head_axes(standard).linear().transpose();
+  best = table;
+  for (Point& position : best.positions)
+    position = scalp.closest(head.centre + head.radius * turn * (position - centre).normalized()).position;
   return best;
 }
 

@@ -14,9 +14,10 @@ std::optional<double> length_unit(const Points& positions);
 Eigen::Affine3d head_axes(const ElectrodeTable& table);
 
 /// `standard`, unless the table has neither fiducials nor standard names but is one of the numbered caps that
-/// we know: then that cap, on this head.
+/// we know: then that cap, on this head. Failing that, a table that is `on_head_axes` is laid on the scalp by
+/// its directions.
 ElectrodeTable landmarks_for(const ElectrodeTable& table, const ElectrodeTable& standard,
-                             const SurfaceSearch& scalp);
+                             const SurfaceSearch& scalp, bool on_head_axes, Names& notes);
 
 /// The map that puts a table's positions on the scalp. It starts from the fiducials, or from electrodes that
 /// have standard names, and is refined against the scalp. `standard` holds both on this head. Positions

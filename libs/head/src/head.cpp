@@ -2,12 +2,15 @@
 
 #include <fmt/ranges.h>
 
+#include <future>
 #include <set>
 
 #include "candle/core/files.hpp"
+#include "candle/core/threads.hpp"
 #include "candle/head/bem.hpp"
 #include "candle/head/subject_atlas.hpp"
 #include "candle/signal/channel_names.hpp"
+#include "recorded_sensors.hpp"
 
 namespace candle {
 
@@ -67,19 +70,35 @@ Head build_head(const Subject& subject, Atlas atlas, Sensors sensors, const Cond
   return head;
 }
 
-Head build_head(const HeadOptions& options, const Names& channels) {
+BuiltHead build_head(const HeadRequest& request) {
+  const HeadOptions& options = request.options;
   Subject subject = load_subject(options.subject);
-  Sensors sensors = place_sensors(subject, options.sensors, subject.notes);
-  if (!channels.empty()) {
+  Sensors sensors = request.recorded && options.sensors.electrodes.empty()
+                        ? place_recorded_sensors(subject, *request.recorded, options.sensors, subject.notes)
+                        : place_sensors(subject, options.sensors, subject.notes);
+  if (!request.channels.empty()) {
     std::set<int> wanted;
-    for (const auto& match : match_electrodes(channels, sensors.names))
+    for (const auto& match : match_electrodes(request.channels, sensors.names))
       if (match) wanted.insert(*match);
     sensors = select_sensors(sensors, {wanted.begin(), wanted.end()});
   }
+  const bool has_spare_thread = request.draw && thread_count() > 1;
+  auto drawing = std::async(has_spare_thread ? std::launch::async : std::launch::deferred, [&] {
+    if (has_spare_thread) set_thread_count(1);
+    return request.draw ? request.draw(subject, sensors) : "";
+  });
   Atlas atlas = load_atlas(subject, options.atlas, subject.notes);
-  Head head = build_head(subject, std::move(atlas), std::move(sensors), options.conductivity);
-  head.configuration = options.describe();
-  return head;
+  Head head = build_head(subject, std::move(atlas), sensors, options.conductivity);
+  const auto absolute = [](const Path& path) {
+    return path.empty() ? "" : std::filesystem::absolute(path).string();
+  };
+  head.configuration = options.describe() + fmt::format("found_folder: {:?}\nfound_t1: {:?}\n",
+                                                        absolute(subject.folder), absolute(subject.t1));
+  return {.head = std::move(head), .picture = drawing.get()};
+}
+
+Head build_head(const HeadOptions& options, const Names& channels) {
+  return build_head(HeadRequest{.options = options, .channels = channels}).head;
 }
 
 }  // namespace candle

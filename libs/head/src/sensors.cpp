@@ -3,7 +3,9 @@
 #include <algorithm>
 
 #include "candle/geometry/fitting.hpp"
+#include "candle/signal/channel_names.hpp"
 #include "coregistration.hpp"
+#include "recorded_sensors.hpp"
 #include "standard_caps.hpp"
 
 namespace candle {
@@ -11,25 +13,21 @@ namespace {
 
 constexpr double farthest_median = 15 * millimetre;
 
-FifSensors read_sensor_file(const SensorOptions& options) {
-  if (!has_fif_extension(options.electrodes))
-    return {.electrodes = read_electrodes(options.electrodes), .coils = {}};
-  FifSensors sensors = read_fif_sensors(options.electrodes);
-
-  if (!options.meg) sensors.coils.clear();
-  for (const MegChannel& coil : sensors.coils)
-    if (coil.type > 0xffff)
-      throw InputError(options.electrodes, "has CTF's gradient compensation on; set its grade to 0 first");
-  return sensors;
+RecordedSensors read_sensor_file(const Path& file) {
+  if (has_fif_extension(file))
+    return {.sensors = read_fif_sensors(file), .on_head_axes = true, .origin = file};
+  const std::string extension = lower_case(file.extension().string());
+  return {.sensors = {.electrodes = read_electrodes(file), .coils = {}},
+          .on_head_axes = extension == ".ced" || extension == ".bvef" || extension.starts_with(".loc"),
+          .origin = file};
 }
 
-Eigen::Affine3d given_transform(const Subject& subject, const ElectrodeTable& table,
+Eigen::Affine3d given_transform(const Subject& subject, const ElectrodeTable& table, const Path& origin,
                                 const SensorOptions& options) {
-  const bool is_fif = has_fif_extension(options.electrodes);
+  const bool is_fif = has_fif_extension(origin);
   const auto unit = is_fif ? 1 : length_unit(table.positions);
   if (!unit)
-    throw InputError(options.electrodes,
-                     "is not of a head's size in m, cm or mm, so --trans cannot apply to it");
+    throw InputError(origin, "is not of a head's size in m, cm or mm, so --trans cannot apply to it");
   const Eigen::Affine3d to_metres(Eigen::Scaling(*unit));
   if (options.trans == "identity") return subject.from_files * to_metres;
   return subject.from_files * read_fif_transform(options.trans).affine * to_metres *
@@ -70,6 +68,37 @@ void require_outside_scalp(const std::vector<MegChannel>& coils, const SurfaceSe
   if (inside > 0) throw InputError(source, "{} MEG coils lie inside the scalp; check --trans", inside);
 }
 
+Sensors fit_to_head(const Subject& subject, RecordedSensors given, bool was_measured,
+                    const SensorOptions& options, Names& notes) {
+  const SurfaceSearch scalp(subject.shells.scalp);
+  const ElectrodeTable standard = standard_positions(subject, scalp);
+  const Path& origin = given.origin;
+  auto& [table, coils] = given.sensors;
+  if (!options.meg) coils.clear();
+  if (std::ranges::any_of(coils, [](const MegChannel& coil) { return coil.type > 0xffff; }))
+    throw InputError(origin, "has CTF's gradient compensation on; set its grade to 0 first");
+  if (!table.unplaced.empty())
+    notes.push_back("Left out, for want of a position: " + list_briefly(table.unplaced) + ".");
+
+  Transform<frame::Head, frame::Surface> from_head{head_axes(standard).inverse()};
+  Eigen::Affine3d map =
+      from_head.affine;  // head coordinates are defined by the fiducials, even if none are kept
+  if (!options.trans.empty())
+    map = given_transform(subject, table, origin, options);
+  else if (!table.names.empty() || table.has_fiducials())
+    map = coregister(table, landmarks_for(table, standard, scalp, given.on_head_axes, notes), scalp,
+                     was_measured && !subject.is_template, origin, notes);
+  if (!options.eeg) table = {};
+  if (table.names.empty() && coils.empty())
+    throw InputError(origin, "has no {} channel with a position", options.eeg ? "EEG" : "MEG");
+  if (has_fif_extension(origin)) from_head = {rigid_part(map)};
+  table.positions = transformed(table.positions, map);
+  project_onto_scalp(table.positions, scalp, origin, notes);
+  for (MegChannel& coil : coils) coil.placement = from_head.affine * coil.placement;
+  require_outside_scalp(coils, scalp, origin);
+  return sensors_from(given.sensors, from_head);
+}
+
 }  // namespace
 
 Names Sensors::types() const {
@@ -91,35 +120,39 @@ Sensors sensors_from(const FifSensors& placed, const Transform<frame::Head, fram
 }
 
 Sensors place_sensors(const Subject& subject, const SensorOptions& options, Names& notes) {
-  const SurfaceSearch scalp(subject.shells.scalp);
-  const ElectrodeTable standard = standard_positions(subject, scalp);
-  Transform<frame::Head, frame::Surface> from_head{head_axes(standard).inverse()};
   const bool from_file =
       std::filesystem::exists(options.electrodes) || Path(options.electrodes).has_parent_path();
-  if (!from_file && !options.trans.empty())
+  if (from_file) return fit_to_head(subject, read_sensor_file(options.electrodes), true, options, notes);
+  if (!options.trans.empty())
     throw InputError("--trans",
                      "needs measured positions from --electrodes FILE; a standard cap is always fitted");
-  if (options.electrodes.empty()) return sensors_from({.electrodes = standard, .coils = {}}, from_head);
+  if (!options.electrodes.empty())
+    return fit_to_head(subject,
+                       {.sensors = {.electrodes = read_standard_cap(options.electrodes), .coils = {}},
+                        .origin = options.electrodes},
+                       false, options, notes);
+  const ElectrodeTable standard = standard_positions(subject, SurfaceSearch(subject.shells.scalp));
+  return sensors_from({.electrodes = standard, .coils = {}}, {head_axes(standard).inverse()});
+}
 
-  FifSensors sensors = from_file
-                           ? read_sensor_file(options)
-                           : FifSensors{.electrodes = read_standard_cap(options.electrodes), .coils = {}};
-  ElectrodeTable& table = sensors.electrodes;
-  if (!table.unplaced.empty())
-    notes.push_back("Left out, for want of a position: " + list_briefly(table.unplaced) + ".");
-  const Eigen::Affine3d map = options.trans.empty()
-                                  ? coregister(table, landmarks_for(table, standard, scalp), scalp,
-                                               from_file && !subject.is_template, options.electrodes, notes)
-                                  : given_transform(subject, table, options);
-  if (!options.eeg) table = {};
-  if (table.names.empty() && sensors.coils.empty())
-    throw InputError(options.electrodes, "has no {} channel with a position", options.eeg ? "EEG" : "MEG");
-  if (has_fif_extension(options.electrodes)) from_head = {rigid_part(map)};
-  table.positions = transformed(table.positions, map);
-  project_onto_scalp(table.positions, scalp, options.electrodes, notes);
-  for (MegChannel& coil : sensors.coils) coil.placement = from_head.affine * coil.placement;
-  require_outside_scalp(sensors.coils, scalp, options.electrodes);
-  return sensors_from(sensors, from_head);
+Sensors place_recorded_sensors(const Subject& subject, const RecordedSensors& recorded,
+                               const SensorOptions& options, Names& notes) {
+  try {
+    Names fitted = notes;
+    fitted.emplace_back("The sensors' positions are the recording's own.");
+    Sensors sensors = fit_to_head(subject, recorded, true, options, fitted);
+    notes = fitted;
+    return sensors;
+  } catch (const InputError& error) {
+    if (!options.trans.empty() || (options.meg && !recorded.sensors.coils.empty())) throw;
+    Sensors standard = place_sensors(subject, options, notes);
+    const auto matches = match_electrodes(recorded.sensors.electrodes.names, standard.names);
+    if (2 * std::ranges::count(matches, false, &std::optional<int>::has_value) >= std::ssize(matches)) throw;
+    notes.push_back(
+        fmt::format("Standard positions were used, since the recording's own do not fit a head{}.",
+                    std::string_view(error.what()).substr(recorded.origin.string().size())));
+    return standard;
+  }
 }
 
 Sensors select_sensors(const Sensors& sensors, const std::vector<int>& indices) {

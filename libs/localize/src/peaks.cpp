@@ -1,13 +1,11 @@
 #include <algorithm>
-#include <functional>
+#include <fstream>
 
 #include "candle/formats/table.hpp"
 #include "result.hpp"
 
 namespace candle {
 namespace {
-
-constexpr size_t most_peaks = 5;
 
 std::string coordinate_fields(const Point& point) {
   return fmt::format("{:.1f}\t{:.1f}\t{:.1f}", point.x() / millimetre, point.y() / millimetre,
@@ -20,55 +18,57 @@ std::string coordinate_fields(const Point& point,
   return transform ? coordinate_fields((*transform)(point)) : "n/a\tn/a\tn/a";
 }
 
+std::string text_field(const std::string& text) { return text.empty() ? "n/a" : spreadsheet_text(text); }
+
 }  // namespace
 
-std::vector<Peak> find_peaks(const Estimate& estimate, const Neighbours& neighbours, double onset,
-                             double rate) {
-  std::vector<Peak> peaks;
-  for (const int region : estimate.active) {
-    if (std::ranges::any_of(neighbours[region],
-                            [&](int other) { return estimate.map[other] > estimate.map[region]; }))
-      continue;
-    Index sample = 0;
-    estimate.activity.row(region).cwiseAbs().maxCoeff(&sample);
-    peaks.push_back({.region = region,
-                     .time = onset + static_cast<double>(sample) / rate,
-                     .strength = estimate.map[region]});
-  }
-  std::ranges::stable_sort(peaks, std::greater(), &Peak::strength);
-  peaks.resize(std::min(peaks.size(), most_peaks));
-  return peaks;
-}
-
-Names region_hemispheres(const Head& head) {
-  Names hemispheres(head.atlas.names.size());
-  for (int vertex = 0; const int region : head.atlas.vertex_region) {
-    if (region != no_region) hemispheres[region] = vertex < head.cortex.left_vertices ? "left" : "right";
-    ++vertex;
-  }
-  return hemispheres;
-}
-
-std::string peaks_table(const Result& result) {
+void write_peaks(const Path& file, const Result& result) {
   const Head& head = result.head;
-  const Names hemispheres = region_hemispheres(head);
-  std::string table = "segment\trank\tregion\tname\themisphere";
+  std::ofstream table(file, std::ios::binary);
+  table << "segment\trank\tregion\tname\themisphere";
   for (const char* frame : {"surface", "scanner", "mni"})
-    table += fmt::format("\t{0}_x_mm\t{0}_y_mm\t{0}_z_mm", frame);
-  table += "\ttime_s\tstrength\tstrength_units\tprobability\n";
-  for (size_t segment = 0; segment < result.peaks.size(); ++segment) {
-    const auto& probability = result.estimates[segment].probability;
-    for (int rank = 1; const Peak& peak : result.peaks[segment]) {
+    table << fmt::format("\t{0}_x_mm\t{0}_y_mm\t{0}_z_mm", frame);
+  table << "\ttime_s\tstrength\tstrength_units\tprobability\tactive\tanatomy\tlabel\n";
+  for (int segment = 0; segment < std::ssize(result.solution->peaks); ++segment) {
+    for (int rank = 1; const Peak& peak : result.solution->peaks[segment]) {
       const Point& position = head.regions.position[peak.region];
-      table +=
-          fmt::format("{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{:.3f}\t{:.6g}\t{}\t{}\n", segment, rank++,
-                      peak.region, spreadsheet_text(head.atlas.names[peak.region]), hemispheres[peak.region],
-                      coordinate_fields(position), coordinate_fields(position, head.placement.to_scanner),
-                      coordinate_fields(position, head.placement.to_mni), peak.time, peak.strength,
-                      result.units, probability ? fmt::format("{:.3f}", (*probability)[peak.region]) : "n/a");
+      table << fmt::format(
+          "{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{:.4f}\t{:.6g}\t{}\t{}\t{:d}\t{}\t{}\n", segment, rank++,
+          peak.region, spreadsheet_text(head.atlas.names[peak.region]), result.hemispheres[peak.region],
+          coordinate_fields(position), coordinate_fields(position, head.placement.to_scanner),
+          coordinate_fields(position, head.placement.to_mni), peak.time, peak.strength, result.units,
+          peak.probability ? fmt::format("{:.3f}", *peak.probability) : "n/a", peak.is_active,
+          text_field(result.anatomy.names[peak.region]), text_field(result.excerpt_of(segment).label));
     }
   }
-  return table;
+  table.close();
+  if (!table) throw std::runtime_error(file.string() + ": cannot be written");
+}
+
+std::string place_of(const Result& result, int region) {
+  const std::string& anatomy = result.anatomy.names[region];
+  return result.hemispheres[region] + " " +
+         (anatomy.empty() ? "region " + result.head.atlas.names[region] : anatomy);
+}
+
+std::string coordinates_of(const Result& result, int region) {
+  const Head& head = result.head;
+  const Point at =
+      head.placement.to_mni.value_or(Transform<frame::Surface, frame::Mni>())(head.regions.position[region]) /
+      millimetre;
+  return fmt::format("{}, {}, {}", std::lround(at.x()), std::lround(at.y()), std::lround(at.z()));
+}
+
+double distance_to(const Result& result, int region, const Points& points) {
+  return (as_columns(points).colwise() - result.head.regions.position[region]).colwise().norm().minCoeff() /
+         millimetre;
+}
+
+Points resected_points(const Result& result) {
+  Points points;
+  for (const int vertex : result.overlay.resection)
+    points.push_back(result.head.cortex.mesh.vertices[vertex]);
+  return points;
 }
 
 }  // namespace candle

@@ -3,49 +3,73 @@
 #include <string>
 #include <vector>
 
-#include "candle/head/head.hpp"
-#include "candle/inverse/solver.hpp"
-#include "segments.hpp"
+#include "candle/head/anatomy.hpp"
+#include "candle/report/source_view.hpp"
+#include "solution.hpp"
 
 namespace candle {
 
-/// An active region that is stronger than all its neighbours.
-struct Peak {
-  int region = 0;
-  double time = 0;  ///< s after the start of the recording, when the region's activity is largest
-  float strength = 0;
-};
-
 /// One recording, localised.
 struct Result {
+  [[nodiscard]] const Excerpt& excerpt_of(int segment) const {
+    return plan.excerpts[plan.segments[segment].excerpt];
+  }
+
   Path recording;
   std::string configuration;
   std::string method;
   std::string units;
-  Preprocessing preprocessing;
-  Head head;  ///< with only the channels that were used
+  Head head;  ///< with only the sensors that were used
+  Anatomy anatomy;
+  Names hemispheres;
+  Neighbours neighbours;
+  Overlay overlay;
   Names notes;
-  std::vector<Segment> segments;
-  std::vector<Estimate> estimates;  ///< one a segment; only the strongest segments keep their `activity`
-  std::vector<std::vector<Peak>> peaks;
-  std::vector<int> by_strength;  ///< the segments, that with the strongest peak first
+  Plan plan;
+  std::string reference;  ///< these two in words, for the methods paragraph
+  std::string noise;
+  std::optional<Solution> solution;
+
+  struct Shown {
+    int segment = 0;
+    ShownSegment view;
+    std::optional<double> explained;  ///< the share of the whitened data's power
+  };
+  std::vector<Shown> shown;  ///< the strongest segments, in order
 };
 
-/// The strongest few, in order.
-std::vector<Peak> find_peaks(const Estimate& estimate, const Neighbours& neighbours, double onset,
-                             double rate);
+// peaks.cpp
 
-/// "left" or "right", for each region.
-Names region_hemispheres(const Head& head);
+/// Every peak of every segment.
+void write_peaks(const Path& file, const Result& result);
 
-std::string peaks_table(const Result& result);
+/// "right superiortemporal", or the region's own name where the anatomy is unknown.
+std::string place_of(const Result& result, int region);
 
-/// `comparison`, if not null, is drawn beside the result for its strongest segment.
-std::string result_page(const Result& result, const Solver* comparison);
+/// In mm: in MNI space if the head has that, else in the surface frame.
+std::string coordinates_of(const Result& result, int region);
 
+/// From a region's middle to the resection or the nearest contact, whichever `points` are; in mm.
+double distance_to(const Result& result, int region, const Points& points);
+Points resected_points(const Result& result);
+
+// wording.cpp
+
+std::string title_of(const Result& result, int segment);
+std::string finding_of(const Result& result, const Estimate& estimate, const std::vector<Peak>& peaks,
+                       std::optional<double> explained);
+std::string methods_paragraph(const Result& result);
+
+// The other files, each of its own name.
+
+Overlay read_overlay(const Head& head, const LocalizeOptions& options);
+std::string result_page(const Result& result, const SourceView& view);
 void write_sources(const Path& file, const Result& result);
 
 /// The configuration that a sources.h5 was made with; empty if `file` is none.
 std::string sources_configuration(const Path& file);
+
+/// The figures, and the files for other programs, as far as `outputs` name them.
+void write_exports(const Path& folder, const Result& result, const SourceView* view, const Names& outputs);
 
 }  // namespace candle

@@ -6,45 +6,66 @@ namespace {
 
 hdf5::Format sources_format() { return {.name = "candle sources", .version = 1}; }
 
-void write_maps(HighFive::File& file, const Result& result) {
-  const Index segments = std::ssize(result.estimates);
-  const Index regions = std::ssize(result.head.atlas.names);
-  Matrix map(segments, regions);
-  Matrix probability(result.estimates.front().probability ? segments : 0, regions);
-  std::vector<std::uint8_t> active(segments * regions);
+/// Piece by piece, since a long recording's do not fit in memory.
+template <class T>
+void copy_rows(HighFive::File& file, const std::string& name, const RowSpool& spool, Index rows,
+               Index columns, const std::string& units = "") {
+  constexpr Index piece = 256;
+  auto dataset = hdf5::create(file, name, {rows, columns}, HighFive::create_datatype<T>(), units);
+  for (Index first = 0; first < rows; first += piece) {
+    const Index count = std::min(piece, rows - first);
+    const Eigen::VectorX<T> values = spool.get(first, count).reshaped<Eigen::RowMajor>().cast<T>();
+    dataset.select({size_t(first), 0}, {size_t(count), size_t(columns)}).write_raw(values.data());
+  }
+}
+
+void write_segments(HighFive::File& file, const Result& result) {
+  const Index count = std::ssize(result.plan.segments);
   std::vector<double> onsets;
   std::vector<double> durations;
-  for (Index segment = 0; segment < segments; ++segment) {
-    const Estimate& estimate = result.estimates[segment];
-    map.row(segment) = estimate.map;
-    if (estimate.probability) probability.row(segment) = *estimate.probability;
-    for (const int region : estimate.active) active[segment * regions + region] = 1;
-    onsets.push_back(result.segments[segment].onset);
-    durations.push_back(static_cast<double>(result.segments[segment].eeg.cols()) /
-                        result.preprocessing.output_rate);
+  std::vector<int> trials;
+  Names labels;
+  for (int segment = 0; segment < count; ++segment) {
+    onsets.push_back(result.plan.segments[segment].onset);
+    durations.push_back(static_cast<double>(result.plan.segments[segment].samples) / result.plan.rate);
+    trials.push_back(result.excerpt_of(segment).trials);
+    if (result.plan.kind != RecordingKind::continuous) labels.push_back(result.excerpt_of(segment).label);
   }
-  hdf5::write(file, "map", map, result.units);
-  hdf5::write(file, "active", active.data(), {segments, regions});
-  if (probability.rows() > 0) hdf5::write(file, "probability", probability);
-  hdf5::write(file, "onset", onsets.data(), {segments}, "s");
-  hdf5::write(file, "duration", durations.data(), {segments}, "s");
+  hdf5::write(file, "onset", onsets.data(), {count}, "s");
+  hdf5::write(file, "duration", durations.data(), {count}, "s");
+  hdf5::write(file, "trials", trials);
+  if (!labels.empty()) hdf5::write(file, "label", labels);
+}
+
+void write_maps(HighFive::File& file, const Result& result) {
+  const Solution& solution = *result.solution;
+  const Index segments = std::ssize(result.plan.segments);
+  const Index regions = solution.mean_map.size();
+  copy_rows<float>(file, "map", solution.maps, segments, regions, result.units);
+  copy_rows<std::uint8_t>(file, "active", solution.active, segments, regions);
+  if (solution.probability) copy_rows<float>(file, "probability", *solution.probability, segments, regions);
+  hdf5::write(file, "mean_map", solution.mean_map.data(), {regions}, result.units);
 }
 
 void write_activity(HighFive::File& file, const Result& result) {
-  const Index regions = std::ssize(result.head.atlas.names);
+  const Solution& solution = *result.solution;
+  const Index regions = solution.mean_map.size();
+  std::map<int, const Matrix*> in_memory;
+  for (const KeptSegment& entry : solution.strongest) in_memory[entry.segment] = &entry.estimate.activity;
   std::vector<int> kept;
-  Index samples = 0;
-  for (int segment = 0; segment < std::ssize(result.estimates); ++segment) {
-    if (result.estimates[segment].activity.size() > 0) kept.push_back(segment);
-    samples = std::max(samples, result.estimates[segment].activity.cols());
+  for (int segment = 0; segment < std::ssize(result.plan.segments); ++segment)
+    if (solution.activity || in_memory.contains(segment)) kept.push_back(segment);
+  Matrix padded(regions, longest_segment(result.plan));
+  auto dataset = hdf5::create(file, "activity", {std::ssize(kept), regions, padded.cols()},
+                              HighFive::create_datatype<float>(), result.units);
+  dataset.createAttribute("rate", result.plan.rate);
+  for (size_t place = 0; const int segment : kept) {
+    if (solution.activity)
+      padded = solution.activity->get(segment * regions, regions);
+    else
+      padded.setZero().leftCols(in_memory[segment]->cols()) = *in_memory[segment];
+    dataset.select({place++, 0, 0}, {1, size_t(regions), size_t(padded.cols())}).write_raw(padded.data());
   }
-  Matrix stacked = Matrix::Zero(std::ssize(kept) * regions, samples);
-  for (Index row = 0; const int segment : kept) {
-    const Matrix& activity = result.estimates[segment].activity;
-    stacked.block(regions * row++, 0, regions, activity.cols()) = activity;
-  }
-  hdf5::write(file, "activity", stacked.data(), {std::ssize(kept), regions, samples}, result.units);
-  file.getDataSet("activity").createAttribute("rate", result.preprocessing.output_rate);
   hdf5::write(file, "activity_segment", kept);
 }
 
@@ -54,10 +75,14 @@ void write_sources(const Path& file, const Result& result) {
   const std::string units = "map and activity: " + result.units + "; times: s; positions: m, surface RAS";
   hdf5::write_file(file, sources_format(), units, result.configuration, [&](HighFive::File& output) {
     output.createAttribute("method", result.method);
+    output.createAttribute("strongest_segment", result.shown.front().segment);
+    output.createAttribute("left_vertices", result.head.cortex.left_vertices);
+    write_segments(output, result);
     write_maps(output, result);
     write_activity(output, result);
     hdf5::write(output, "vertex_region", result.head.atlas.vertex_region);
     hdf5::write(output, "names", result.head.atlas.names);
+    hdf5::write(output, "anatomy", result.anatomy.names);
     hdf5::write(output, "position", result.head.regions.position);
     hdf5::write(output, "channels", result.head.sensors.names);
     hdf5::write(output, "notes", result.notes);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "candle/report/cortex_picture.hpp"
+#include "candle/report/heat_colour.hpp"
 #include "raster.hpp"
 
 namespace candle {

@@ -15,9 +15,10 @@ std::string escaped(std::string_view text) {
   return safe;
 }
 
-std::string png_address(std::string_view png) {
-  return "data:image/png;base64," +
-         YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(png.data()), png.size());
+std::string base64(std::string_view bytes) {
+  return YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
 }
+
+std::string png_address(std::string_view png) { return "data:image/png;base64," + base64(png); }
 
 }  // namespace candle

@@ -2,24 +2,13 @@
 
 #include <embedded/page_style.hpp>
 
-#include "candle/report/cortex_picture.hpp"
 #include "html.hpp"
-#include "traces.hpp"
 
 namespace candle {
 namespace {
 
 std::string element(const char* tag, const std::string& text) {
   return fmt::format("<{0}>{1}</{0}>\n", tag, escaped(text));
-}
-
-std::string heat_gradient() {
-  std::string gradient = "linear-gradient(to right";
-  for (int stop = 0; stop <= 6; ++stop) {
-    const Colour colour = 255 * heat_colour(static_cast<float>(stop) / 6);
-    gradient += fmt::format(",rgb({:.0f},{:.0f},{:.0f})", colour[0], colour[1], colour[2]);
-  }
-  return gradient + ")";
 }
 
 }  // namespace
@@ -59,20 +48,6 @@ void Page::add_table(const std::vector<Names>& rows) {
   html_ += "</table>\n";
 }
 
-void Page::add_cortex(const Head& head, const Vector& map, const std::vector<int>& active,
-                      const std::string& units) {
-  html_ += R"(<div class="views">)";
-  for (const CortexView& view : draw_cortex(head, map, active))
-    html_ += fmt::format(R"(<figure><img src="{0}" alt="{1}"><figcaption>{1}</figcaption></figure>)",
-                         png_address(view.png), view.caption);
-  html_ += "</div>\n";
-  if (active.empty()) return;
-  const Vector strengths = map(active);
-  html_ += fmt::format(
-      R"(<p class="scale">{:.3g}<span style="background:{}"></span>{:.3g} {}, RMS over the window; {} of {} regions</p>)",
-      strengths.minCoeff(), heat_gradient(), strengths.maxCoeff(), escaped(units), active.size(), map.size());
-}
-
 void Page::add_charts(const std::vector<Chart>& charts) {
   html_ += R"(<div class="charts">)";
   for (const Chart& chart : charts) html_ += chart_svg(chart);
@@ -85,8 +60,12 @@ void Page::add_strip(const std::string& caption, const std::string& png) {
                   png_address(png), escaped(caption));
 }
 
-void Page::add_traces(const Matrix& eeg, double onset, double rate, double marked) {
-  html_ += butterfly_plot(eeg, onset, rate, marked);
+void Page::add_lead(const std::string& text) {
+  html_ += fmt::format("<p class=\"lead\">{}</p>\n", escaped(text));
+}
+
+void Page::add_picture(const std::string& description, const std::string& png) {
+  html_ += fmt::format(R"(<figure><img src="{}" alt="{}"></figure>)", png_address(png), escaped(description));
 }
 
 }  // namespace candle

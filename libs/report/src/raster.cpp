@@ -16,6 +16,17 @@ Eigen::Affine3d parallel_projection(int width, int height, const Eigen::AlignedB
          Eigen::Translation3d(-box.center());
 }
 
+std::array<Viewpoint, 6> standard_viewpoints(std::span<const Triangle> both, Eigen::Index left_triangles) {
+  const auto left = both.first(left_triangles);
+  const auto right = both.subspan(left_triangles);
+  return {{{"Left, lateral", left, -Point::UnitX(), Point::UnitZ()},
+           {"From above, left side up", both, Point::UnitZ(), -Point::UnitX()},
+           {"Right, lateral", right, Point::UnitX(), Point::UnitZ()},
+           {"Left, medial", left, Point::UnitX(), Point::UnitZ()},
+           {"From below, right side up", both, -Point::UnitZ(), Point::UnitX()},
+           {"Right, medial", right, -Point::UnitX(), Point::UnitZ()}}};
+}
+
 Scene::Scene(int width, int height, const Eigen::AlignedBox3d& box, const Point& eye, const Point& up,
              double scale)
     : image_(width, height),

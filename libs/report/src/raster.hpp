@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -11,6 +12,16 @@ namespace candle {
 /// From metres to pixels, x to the right, y down and z towards the eye, with the box in the middle.
 Eigen::Affine3d parallel_projection(int width, int height, const Eigen::AlignedBox3d& box, const Point& eye,
                                     const Point& up, double scale);
+
+struct Viewpoint {
+  const char* caption;
+  std::span<const Triangle> triangles;
+  Point eye;
+  Point up;
+};
+
+/// Two rows of three: the left hemisphere, both, and the right. The left's triangles come first.
+std::array<Viewpoint, 6> standard_viewpoints(std::span<const Triangle> both, Eigen::Index left_triangles);
 
 /// A parallel projection, lit from the eye, with hidden surfaces removed.
 class Scene {

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <tuple>
+#include <utility>
 
 #include "candle/core/threads.hpp"
 #include "candle/signal/filter.hpp"
@@ -35,6 +37,15 @@ Matrix interpolation_weights(Index inputs, Index outputs, double position, doubl
           windowed_sinc(cutoff * (static_cast<double>(i) - position - static_cast<double>(j) * step)));
   // Exact unit gain at every phase, or a large offset would come out as a tone.
   return weights.array().rowwise() / weights.colwise().sum().array();
+}
+
+/// Window after window asks for the same weights, so each thread keeps its last.
+const Matrix& periodic_weights(Index inputs, Index outputs, double position, double step) {
+  thread_local std::tuple<Index, Index, double, double> last;
+  thread_local Matrix weights;
+  const std::tuple wanted(inputs, outputs, std::round(position * 0x1p20) * 0x1p-20, step);
+  if (std::exchange(last, wanted) != wanted) weights = std::apply(interpolation_weights, wanted);
+  return weights;
 }
 
 }  // namespace
@@ -76,7 +87,7 @@ Matrix resample_part(const ConstMatrixView& signals, double start, double step, 
   if (!periodic) block = shortest_block;
   const auto inputs = static_cast<Index>(std::ceil(static_cast<double>(block) * step)) + 2 * reach + 1;
   const Matrix shared_weights =
-      periodic ? interpolation_weights(inputs, block, static_cast<double>(reach) + fraction, step) : Matrix();
+      periodic ? periodic_weights(inputs, block, static_cast<double>(reach) + fraction, step) : Matrix();
 
   Matrix result = Matrix::Zero(signals.rows(), length);
   parallel_for(divide_up(length, block), [&](Index index) {

@@ -15,17 +15,15 @@ class Page {
 
   void add_heading(const std::string& text);
   void add_paragraph(const std::string& text);
+  void add_lead(const std::string& text);  ///< a paragraph that stands out
+  void add_picture(const std::string& description, const std::string& png);
   void add_list(const Names& items);
 
   /// The first row holds the titles.
   void add_table(const std::vector<Names>& rows);
 
-  /// `map` on the cortex, for the regions in `active`, with its colour scale.
-  void add_cortex(const Head& head, const Vector& map, const std::vector<int>& active,
-                  const std::string& units);
-
-  /// `eeg` is [channels, samples] in volts, and starts at `onset`. A line marks the time `marked`.
-  void add_traces(const Matrix& eeg, double onset, double rate, double marked);
+  /// HTML that this library has made, as it is.
+  void add_markup(const std::string& html) { html_ += html; }
 
   /// Two abreast.
   void add_charts(const std::vector<Chart>& charts);

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "plan.hpp"
+
+namespace candle {
+
+struct ChannelHealth {
+  bool is_flat = false;
+  /// The median step between samples some 20 ms apart. Offsets, drift and a few large discharges do not move
+  /// it.
+  float swing = 0;
+  float level = 1;     ///< the swing, over the median among channels of its type
+  float likeness = 1;  ///< the largest correlation of those steps with a near channel's, of either sign
+};
+
+/// [rows, steps], from up to 24 pieces of 2 s that are spread over what the plan reads. `moves`, if given, is
+/// set for each row that is not flat in all of them.
+Matrix sample_steps(const Recording& recording, const Plan& plan, const std::vector<int>& rows,
+                    std::vector<bool>* moves = nullptr);
+
+/// The result, like `places`, is by the recording's rows.
+std::vector<ChannelHealth> examine_channels(const Recording& recording, const Plan& plan,
+                                            const std::vector<int>& rows, const Points& places);
+
+}  // namespace candle

@@ -1,0 +1,96 @@
+#include "excerpt_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "candle/core/threads.hpp"
+
+namespace candle {
+
+/// Pieces that lie close together are filtered together.
+std::vector<ExcerptReader::Run> ExcerptReader::runs_of(const std::vector<Piece>& pieces) const {
+  constexpr double most_values = 6e6;
+  const double margin = FilteredSpan::margin(plan_.filter);
+  const double rate = plan_.filter ? plan_.filter->rate : plan_.rate;
+  const double longest =
+      std::max(2 * margin, std::min(120.0, most_values / rate / static_cast<double>(montage_.rows.size())));
+  std::vector<Run> runs;
+  for (size_t first = 0, next = 1; first < pieces.size(); ++next) {
+    if (next < pieces.size() && pieces[next].cut.stretch == pieces[first].cut.stretch &&
+        pieces[next].cut.start >= pieces[next - 1].cut.start &&
+        pieces[next].cut.start < pieces[first].cut.start + longest)
+      continue;
+    runs.emplace_back(&pieces[first], next - first);
+    first = next;
+  }
+  return runs;
+}
+
+FilteredSpan ExcerptReader::read_run(Run run) const {
+  const auto end_of = [&](const Piece& piece) {
+    return piece.cut.start + static_cast<double>(piece.samples) / plan_.rate;
+  };
+  FilteredSpan span(recording_, montage_.rows, recording_.stretches[run.front().cut.stretch],
+                    {.low = run.front().cut.start, .high = end_of(std::ranges::max(run, {}, end_of))},
+                    plan_.filter);
+  if (span.was_repaired()) met_non_numbers_ = true;
+  return span;
+}
+
+/// The order of the sum does not depend on the threads.
+Matrix ExcerptReader::average_of(const Excerpt& excerpt) const {
+  std::vector<Piece> pieces;
+  for (const Cut& cut : excerpt.cuts)
+    pieces.push_back({.cut = cut, .samples = excerpt.samples, .excerpt = 0});
+  const std::vector<Run> runs = runs_of(pieces);
+  const Eigen::MatrixXd zero = Eigen::MatrixXd::Zero(std::ssize(montage_.rows), excerpt.samples);
+  Eigen::MatrixXd total = zero;
+  for (Index first = 0; first < std::ssize(runs); first += thread_count()) {
+    std::vector sums(std::min<Index>(thread_count(), std::ssize(runs) - first), zero);
+    parallel_for(std::ssize(sums), [&](Index index) {
+      const FilteredSpan span = read_run(runs[first + index]);
+      for (const Piece& piece : runs[first + index])
+        sums[index] += span.cut(piece.cut.start, piece.samples).cast<double>();
+    });
+    for (const auto& sum : sums) total += sum;
+  }
+  return (total / static_cast<double>(pieces.size())).cast<float>();
+}
+
+Matrix ExcerptReader::finished(const Excerpt& excerpt, Matrix data) const {
+  if (plan_.baseline) {
+    const auto place = [&](double time) {
+      return std::clamp<Index>(std::lround((time - excerpt.onset) * plan_.rate), 0, data.cols() - 1);
+    };
+    const Index first = place(plan_.baseline->low);
+    const auto baseline = data.middleCols(first, place(plan_.baseline->high) - first + 1);
+    data.colwise() -= Vector(baseline.cast<double>().rowwise().mean().cast<float>());
+  }
+  return multiply(montage_.from_rows, data);
+}
+
+void ExcerptReader::for_each(const std::vector<Excerpt>& excerpts, const Use& use) const {
+  std::vector<Piece> singles;
+  for (int index = 0; index < std::ssize(excerpts); ++index) {
+    const Excerpt& excerpt = excerpts[index];
+    if (excerpt.cuts.size() == 1)
+      singles.push_back({.cut = excerpt.cuts.front(), .samples = excerpt.samples, .excerpt = index});
+    else
+      use(index, finished(excerpt, average_of(excerpt)));
+  }
+  const std::vector<Run> runs = runs_of(singles);
+  parallel_for(std::ssize(runs), [&](Index index) {
+    const FilteredSpan span = read_run(runs[index]);
+    parallel_for(std::ssize(runs[index]), [&](Index place) {
+      const auto& [cut, samples, excerpt] = runs[index][place];
+      Matrix data = span.cut(cut.start, samples);
+      const double margin = FilteredSpan::margin(plan_.filter);
+      if (plan_.subtract_local_mean)
+        data.colwise() -= span.mean({.low = cut.start - margin,
+                                     .high = cut.start + static_cast<double>(samples) / plan_.rate + margin});
+      use(excerpt, finished(excerpts[excerpt], std::move(data)));
+    });
+  });
+}
+
+}  // namespace candle

@@ -1,0 +1,106 @@
+#include "method.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+#include "candle/inverse/methods.hpp"
+#include "candle/inverse/whitening.hpp"
+
+namespace candle {
+namespace {
+
+constexpr size_t most_shown = 12;
+
+Problem for_average(Problem problem, int trials) {
+  if (problem.noise_covariance) *problem.noise_covariance /= trials;
+  return problem;
+}
+
+double explained_share(const Matrix& whitener, const Matrix& gain, const Matrix& data,
+                       const Matrix& currents) {
+  const auto power = [&](const Matrix& signals) {
+    return multiply(whitener, signals).cast<double>().squaredNorm();
+  };
+  return power(data) > 0 ? 1 - power(data - multiply(gain, currents)) / power(data) : 0;
+}
+
+}  // namespace
+
+Method::Method(MethodOptions options) : options_(std::move(options)) {
+  if (options_.name == "candle") {
+    if (options_.regularisation)
+      throw InputError("--regularisation", "is for the classical methods; a model finds its own");
+    if (options_.model.empty()) throw InputError("--method", "candle needs a --model from candle-train");
+    model_.emplace(options_.model);
+  } else if (std::ranges::count(classical_methods(), options_.name) == 0) {
+    throw InputError("--method", "is '{}', but must be one of candle, {}", options_.name,
+                     fmt::join(classical_methods(), ", "));
+  }
+}
+
+Solvers Method::prepare(const Problem& problem, const Plan& plan, Names& notes) const {
+  Solvers solvers;
+  for (const Excerpt& excerpt : plan.excerpts) {
+    if (solvers.contains(excerpt.trials)) continue;
+    Names repeated;
+    std::shared_ptr<const Solver> solver;
+    if (!solvers.empty() && !problem.noise_covariance)
+      solver = solvers.begin()->second;
+    else if (model_)
+      solver = model_->prepare(for_average(problem, excerpt.trials), solvers.empty() ? notes : repeated);
+    else
+      solver = make_solver(options_.name, for_average(problem, excerpt.trials),
+                           {.regularisation = options_.regularisation});
+    solvers[excerpt.trials] = solver;
+  }
+  return solvers;
+}
+
+void Method::show_strongest(const Problem& problem, bool compare, Result& result) const {
+  const bool gives_currents = result.units.starts_with('A');
+  const bool scales_minimum_norm = options_.name == "sloreta" || options_.name == "dspm";
+  compare = compare && options_.name != "sloreta";
+  // How many trials an average has only scales the whitened data.
+  const Matrix whitener = noise_whitener(problem).cast<float>();
+  const auto white = compare || scales_minimum_norm ? whiten(problem) : nullptr;
+  const auto minimum_norm =
+      white ? make_solver("mne", white,
+                          {.regularisation = scales_minimum_norm ? options_.regularisation : std::nullopt})
+            : nullptr;
+  const auto sloreta = compare ? make_solver("sloreta", white) : nullptr;
+
+  const auto& strongest = result.solution->strongest;
+  for (const auto& [segment, data, estimate] :
+       std::span(strongest).first(std::min(most_shown, strongest.size()))) {
+    const double onset = result.plan.segments[segment].onset;
+    Result::Shown& shown = result.shown.emplace_back(segment, ShownSegment{.title = title_of(result, segment),
+                                                                           .onset = onset,
+                                                                           .peak_time = onset,
+                                                                           .data = data,
+                                                                           .layers = {}});
+    const auto explained_by = [&](const Matrix& currents) {
+      return explained_share(whitener, problem.gain, data, currents);
+    };
+    const auto add_layer = [&](const std::string& method, const std::string& units, const Estimate& found,
+                               std::optional<double> explained) {
+      const std::vector<Peak> peaks = find_peaks(found, result.neighbours, onset, result.plan.rate);
+      if (shown.view.layers.empty() && !peaks.empty()) shown.view.peak_time = peaks.front().time;
+      shown.view.layers.push_back({.method = method,
+                                   .units = units,
+                                   .estimate = found,
+                                   .peak = peaks.empty() ? 0 : peaks.front().region,
+                                   .finding = finding_of(result, found, peaks, explained)});
+    };
+    const auto by_minimum_norm =
+        minimum_norm ? std::optional(explained_by(minimum_norm->apply(data).activity)) : std::nullopt;
+    if (gives_currents) shown.explained = explained_by(estimate.activity);
+    if (scales_minimum_norm) shown.explained = by_minimum_norm;
+    add_layer(result.method, result.units, estimate, shown.explained);
+    const auto trials = static_cast<float>(problem.noise_covariance ? result.excerpt_of(segment).trials : 1);
+    if (sloreta)
+      add_layer(sloreta->name(), sloreta->units(), sloreta->apply(std::sqrt(trials) * data), by_minimum_norm);
+  }
+}
+
+}  // namespace candle

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "candle/localize/options.hpp"
+#include "candle/signal/preprocessing.hpp"
+
+namespace candle {
+
+struct Cut {
+  int stretch = 0;
+  double start = 0;  ///< s after the stretch's first sample
+};
+
+/// A window, an epoch or an average: the mean of its cuts.
+struct Excerpt {
+  std::vector<Cut> cuts;
+  double onset = 0;
+  Index samples = 0;
+  std::string label = {};
+  int trials = 1;
+};
+
+/// The part of an excerpt that gets one estimate.
+struct Segment {
+  int excerpt = 0;
+  Index first = 0;
+  Index samples = 0;
+  double onset = 0;
+};
+
+/// What is read from a recording, and what is done to it. Samples are counted at `rate`.
+struct Plan {
+  std::optional<Preprocessing> filter;
+  double rate = 0;
+  RecordingKind kind = RecordingKind::continuous;  ///< of the excerpts
+  std::vector<Excerpt> excerpts;
+  std::vector<Segment> segments;     ///< in the order of their excerpts
+  std::optional<Range> baseline;     ///< whose mean is taken from each epoch or average
+  bool subtract_local_mean = false;  ///< from unfiltered windows
+  std::vector<Excerpt> quiet;        ///< from which the noise is estimated
+};
+
+/// `usual` is the method's own preprocessing.
+Plan make_plan(const Recording& recording, const Selection& selection, const Preprocessing& usual,
+               const Path& file, Names& notes);
+
+}  // namespace candle

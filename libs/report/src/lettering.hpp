@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "pen.hpp"
+
+struct FT_LibraryRec_;
+struct FT_FaceRec_;
+
+namespace candle {
+
+/// Writes UTF-8 in DejaVu Sans. For one thread.
+class Lettering {
+ public:
+  enum Anchor : std::uint8_t { left, centre, right };
+
+  Lettering();
+
+  /// `place` is on the baseline. Text that would be wider than `room` is made smaller.
+  void write(Image& image, std::string_view text, Pixel place, int size, Anchor anchor = centre,
+             double room = 1e9) const;
+
+ private:
+  std::unique_ptr<FT_LibraryRec_, int (*)(FT_LibraryRec_*)> library_;
+  FT_FaceRec_* face_ = nullptr;  ///< the library's
+};
+
+}  // namespace candle
