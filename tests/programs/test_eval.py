@@ -6,8 +6,8 @@ import pytest
 import scipy.stats
 from scipy.spatial.distance import cdist
 
-from eval_helpers import candle_eval, rows, scores
-from helpers import mpirun, refused, run
+from eval_helpers import QUICK, candle_eval, rows, scores
+from helpers import DEMO, ROOT, TINY_DATA, TINY_TRAINING, mpirun, refused, run, settings
 from simgen_helpers import simgen
 
 MAIN = {"patterns": "seen", "lead_field": "true", "channels": "all"}
@@ -195,3 +195,16 @@ def test_a_folder_of_other_results_is_left_alone(tmp_path, varied):
     refused(*candle_eval(tmp_path, "--dataset", varied, "--method", "mne"), naming=["report.html"])
     refused(*candle_eval(tmp_path), naming=["nothing to score"])
     assert (tmp_path / "report.html").read_text() == "mine"
+
+
+def test_the_ablations_train_seven_models_and_score_them(tmp_path):
+    data = {"heads.mistakes": "[template]"}
+    run(*simgen(tmp_path / "data", data))
+    small = settings(TINY_DATA, data, TINY_TRAINING, QUICK, ONE_CONDITION, {"train.steps": 2, "train.test_windows": 0})
+    for task in range(8):
+        run(ROOT / "tools/ablation", task, DEMO, tmp_path / "data", tmp_path, *small)
+    summary = rows(tmp_path / "scores/summary.tsv", by="all", metric="waveform_error")
+    assert {row["reference"] for row in summary} == {"whole"}
+    # The demo's sources are random patches already, so that ablation alone changes nothing.
+    assert len(summary) == 8
+    assert len({row["mean"] for row in summary}) == 7

@@ -46,6 +46,17 @@ struct Case {
   std::optional<double> end;
 };
 
+/// Other columns are the user's own. But "subjects" for "subject" would silently mean the template.
+void refuse_misspelt_titles(const NamedTable& table, const Path& file) {
+  const Names known = {"recording", "mask",    "subject", "head", "electrodes",
+                       "trans",     "patient", "start",   "end"};
+  for (const std::string& title : table.titles()) {
+    const std::string meant = nearest_word(title, known);
+    if (title.starts_with(meant.substr(0, 3)) && std::ranges::count(table.titles(), meant) == 0)
+      throw InputError(file, "has an unknown column '{}'; did you mean '{}'?", title, meant);
+  }
+}
+
 std::shared_ptr<const Head> head_of(const Case& row, const RecordingFile& recording, LastHead& last) {
   if (!row.head.empty()) return last.get(row.head, [&] { return read_head(row.head); });
   HeadOptions options = row.options;
@@ -112,12 +123,7 @@ std::optional<SampleSet> resection_set(const Config& config) {
   const Path file = config.resolve(config.text("eval.resections"));
   const NamedTable table(file, {"recording"});
   if (table.rows().empty()) throw InputError(file, "lists no recording");
-  const Names known = {"recording", "mask",    "subject", "head", "electrodes",
-                       "trans",     "patient", "start",   "end"};
-  for (const std::string& title : table.titles())
-    if (!title.empty() && std::ranges::count(known, title) == 0)
-      throw InputError(file, "has an unknown column '{}'; did you mean '{}'?", title,
-                       nearest_word(title, known));
+  refuse_misspelt_titles(table, file);
   std::vector<Case> cases;
   Names names;
   for (const TableRow& row : table.rows()) {

@@ -155,7 +155,7 @@ std::string caption_of(const Summary& summary) {
   const std::string samples =
       results.condition.experiment == Experiment::simulated
           ? fmt::format("{} windows", results.samples.size())
-          : fmt::format("{} subject(s), each the mean of its share of {} recording(s)",
+          : fmt::format("subjects (n = {}), each the mean of its recordings ({} in all)",
                         summary.overall().cells[0][0].count, results.samples.size());
   return fmt::format(
       "Mean ± standard error over {}. Stars: Holm-corrected Wilcoxon p against {} below 0.05, 0.01, 0.001. "
