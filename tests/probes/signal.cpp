@@ -1,6 +1,5 @@
-// Gives the Python tests our filter, resampler, splines and sLORETA: probe-signal IN.h5 OUT.h5.
+// Gives the Python tests our filter, resampler and splines: probe-signal IN.h5 OUT.h5.
 #include "candle/formats/hdf5.hpp"
-#include "candle/inverse/sloreta.hpp"
 #include "candle/signal/filter.hpp"
 #include "candle/signal/spherical_spline.hpp"
 
@@ -14,7 +13,6 @@ int main(int /*argc*/, char** argv) {
   if (input.exist("from"))
     result =
         multiply(spherical_spline(hdf5::read_points(input, "from"), hdf5::read_points(input, "to")), result);
-  if (input.exist("gain")) result = Sloreta(hdf5::read_matrix(input, "gain")).apply(result).activity;
   HighFive::File output(argv[2], HighFive::File::Truncate);
   hdf5::write(output, "result", result);
 }

@@ -190,6 +190,13 @@ def test_a_resection_is_the_same_as_a_label_and_as_a_volume(tmp_path, head):
     assert label[3] == 0  # the peak is inside
     assert whole[3] > 50
 
+    raw = mne.io.read_raw(tmp_path / "spike_raw.fif").set_annotations(mne.Annotations(0.5, 0, "spike"))
+    raw.save(tmp_path / "marked_raw.fif")
+    lines = [("marked_raw.fif", "cavity-rh.label", "spike", -0.1, 0.1, "any text")]
+    write_table(tmp_path / "study.tsv", "recording mask event start end remarks", lines)
+    run(*command)
+    assert scores(tmp_path / "out", metric="peak_mm") == [0]
+
     write_table(tmp_path / "study.tsv", "recording mask subjects", [("spike_raw.fif", "cavity.nii.gz", "s01")])
     refused(*command, naming=["did you mean 'subject'"])
     mne.Label(inside, cortex[inside] / 1000 + 0.02, hemi="rh").save(tmp_path / "other")

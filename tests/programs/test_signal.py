@@ -1,10 +1,9 @@
-import mne
 import numpy as np
 import pytest
 from mne.channels.interpolation import _make_interpolation_matrix
 from scipy import signal
 
-from helpers import arrays, probe, run
+from helpers import probe
 
 
 def noise(rows, samples):
@@ -42,24 +41,3 @@ def test_splines_are_mnes(tmp_path):
     points = noise(40, 3)
     ours = probe("signal", tmp_path, **{"signals": np.eye(30), "from": points[:30], "to": points[30:]})
     assert relative_error(ours, _make_interpolation_matrix(points[:30], points[30:])) < 1e-5
-
-
-def test_sloreta_is_mnes(tmp_path):
-    run("candle-head", "--ico", 3, "--electrodes", "biosemi32", "--out", tmp_path / "head.h5")
-    head = arrays(tmp_path / "head.h5")
-    gain = head["leadfield"] * head["area"]
-    gain -= gain.mean(0)
-    eeg = 1e-5 * noise(32, 5)
-    eeg -= eeg.mean(0)
-
-    info = mne.create_info([name.decode() for name in head["channels"]], 500.0, "eeg").set_montage("biosemi32")
-    evoked = mne.EvokedArray(eeg, info).set_eeg_reference(projection=True)
-    sources = mne.setup_volume_source_space(pos={"rr": head["position"] / 2, "nn": np.tile([0.0, 0, 1], (994, 1))})
-    forward = mne.make_forward_solution(info, None, sources, mne.make_sphere_model((0, 0, 0), 0.1))
-    forward["_orig_sol"] = np.repeat(gain, 3, axis=1).astype(float)
-    forward["sol"]["data"] = forward["_orig_sol"].copy()
-    operator = mne.minimum_norm.make_inverse_operator(
-        evoked.info, forward, mne.make_ad_hoc_cov(info), fixed=True, depth=None
-    )
-    theirs = mne.minimum_norm.apply_inverse(evoked, operator, method="sLORETA").data
-    assert relative_error(probe("signal", tmp_path, signals=eeg, gain=gain), theirs) < 1e-4

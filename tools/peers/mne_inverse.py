@@ -1,6 +1,6 @@
 """MNE-Python's inverse methods on a given gain matrix: an oracle, and with file names a rival.
 
-python -m peers.mne_inverse FORWARD.fif RECORDING.edf METHOD OUT
+python -m peers.mne_inverse FORWARD.fif RECORDING METHOD OUT
 """
 
 import sys
@@ -25,6 +25,7 @@ def forward_of(gain: Array, info: mne.Info) -> mne.Forward:
     forward = mne.make_forward_solution(stand_in, None, sources, mne.make_sphere_model((0, 0, 0), 0.1))
     forward = mne.convert_forward_solution(forward, force_fixed=True, use_cps=False)
     forward["sol"]["data"] = gain.astype(float)
+    forward["_orig_sol"] = np.repeat(gain, 3, axis=1).astype(float)  # which is what is saved
     forward["info"]["chs"][:] = info["chs"]
     return forward
 
@@ -59,7 +60,7 @@ def estimate(method: str, gain: Array, data: Array, types: Sequence[str], covari
 def from_files(forward_file: str, recording: str, method: str, out: str) -> None:
     raw = mne.io.read_raw(recording, preload=True)
     evoked = mne.EvokedArray(raw.get_data(), raw.info).set_eeg_reference(projection=True)
-    forward = mne.read_forward_solution(forward_file)
+    forward = mne.convert_forward_solution(mne.read_forward_solution(forward_file), force_fixed=True, use_cps=False)
     np.save(out, solve(method, evoked, forward, mne.make_ad_hoc_cov(evoked.info)).astype(np.float32))
 
 

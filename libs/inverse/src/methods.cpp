@@ -1,6 +1,7 @@
 #include "candle/inverse/methods.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "estimators.hpp"
 
@@ -102,7 +103,8 @@ std::shared_ptr<const WhiteModel> whiten(const Problem& problem) {
 
 std::unique_ptr<Solver> make_solver(const std::string& name, const std::shared_ptr<const WhiteModel>& model,
                                     const MethodSettings& settings) {
-  if (!(settings.regularisation.value_or(1) > 0 && settings.sparsity.value_or(0) >= 0))
+  if (const double regularisation = settings.regularisation.value_or(1);
+      !std::isfinite(regularisation) || regularisation <= 0 || settings.sparsity.value_or(0) < 0)
     throw InputError(name, "its regularisation must be above 0, and its sparsity at least 0");
   return std::make_unique<ClassicalSolver>(find_method(name), model, settings);
 }

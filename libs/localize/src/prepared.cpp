@@ -1,0 +1,40 @@
+#include "candle/localize/prepared.hpp"
+
+#include "noise.hpp"
+
+namespace candle {
+
+PreparedSegment prepare_segment(const Path& file, LocalizeOptions options,
+                                const Preprocessing& preprocessing) {
+  const RecordingFile recording = open_recording(file, options.array);
+  options.selection.window = 60;
+  if (recording.kind == RecordingKind::epochs) options.selection.average = true;
+  Names notes;
+  const Plan plan = make_plan(recording, options.selection, preprocessing, file, notes);
+  if (plan.segments.size() != 1)
+    throw InputError(file,
+                     "has {} averages or stretches of up to a minute; choose one by its event or its times",
+                     plan.segments.size());
+
+  Head head = options.head_file.empty() ? cached_head(head_request(recording, options, file)).head
+                                        : read_head(options.head_file);
+  Montage montage(recording,
+                  choose_channels(recording, plan, head.sensors, std::nullopt, options, file, notes),
+                  head.sensors, notes);
+  head.sensors = select_sensors(head.sensors, montage.sensors);
+  head.lead_field = head.lead_field(montage.sensors, Eigen::indexing::all).eval();
+  Problem problem = problem_of(head, plan.rate);
+  narrow_to_rank(recording, plan, montage, problem.types, notes);
+  problem.gain = multiply(montage.projector, problem.gain);
+  Matrix excerpt;
+  ExcerptReader(recording, plan, montage).for_each(plan.excerpts, [&](int, const Matrix& data) {
+    excerpt = data;
+  });
+  return {.head = std::move(head),
+          .problem = std::move(problem),
+          .excerpt = std::move(excerpt),
+          .first = plan.segments[0].first,
+          .samples = plan.segments[0].samples};
+}
+
+}  // namespace candle
