@@ -32,13 +32,13 @@ def main(folder: Path) -> None:
     for seconds in SECONDS:
         recording = folder / f"{seconds}_raw.fif"
         for method in METHODS:
-            theirs = measure(
-                "python", "-m", "peers.mne_inverse", folder / "head-fwd.fif", recording, method, folder / "x"
-            )
-            options = ["--no-filter", "--window", seconds, "--outputs", "none", "--overwrite", "--out", folder]
-            ours = median_of(3, "candle-infer", recording, "--head", folder / "head.h5", "--method", method, *options)
+            rival = ["python", "-m", "peers.mne_inverse", folder / "head-fwd.fif", recording, method, folder / "theirs"]
+            theirs = measure(*rival).cpu
+            command = ["candle-infer", recording, "--head", folder / "head.h5", "--method", method, "--out", folder]
+            command += ["--no-filter", "--window", seconds, "--overwrite"]
+            ours = median_of(3, *command, "--write", "none").cpu
             print(
-                f"  {seconds:2} s, {method:8} candle-infer {ours.cpu:.2f} CPU s, MNE-Python {theirs.cpu:.2f}: "
-                f"{theirs.cpu / ours.cpu:.1f} times as fast",
+                f"  {seconds:2} s, {method:8} MNE-Python {theirs:.2f} CPU s, candle-infer {ours:.2f}: "
+                f"{theirs / ours:.1f} times as fast; {measure(*command).cpu:.2f} with the report and all exports",
                 flush=True,
             )
