@@ -9,6 +9,7 @@
 #include "candle/localize/describe.hpp"
 #include "common/head_options.hpp"
 #include "common/infer_options.hpp"
+#include "common/models.hpp"
 
 namespace candle {
 namespace {
@@ -76,6 +77,7 @@ ExitCode run(int argc, char** argv) {
     return exit_done;
   }
   if (batch.out.empty()) throw po::required_option("--out");
+  if (batch.method.name == "candle") require_models(argv);
   refuse_conflicts(command_line);
   batch.options.use_cache = !command_line.was_given("no-cache");
   if (!command_line.was_given("method") && batch.method.model.empty()) batch.method.name = "sloreta";

@@ -30,7 +30,14 @@ std::vector<int> above_otsu_threshold(const Vector& values) {
 }
 
 Estimate pool_over_time(Matrix activity) {
-  Vector map = (activity.cast<double>().rowwise().norm() / std::sqrt(activity.cols())).cast<float>();
+  Vector map(activity.rows());
+  for (Index region = 0; region < map.size(); ++region) {
+    // Single precision is several times as fast, where the squares are within its range.
+    const float quick = activity.row(region).squaredNorm();
+    const double sum =
+        quick > 1e-25F && quick < 1e35F ? quick : activity.row(region).cast<double>().squaredNorm();
+    map[region] = static_cast<float>(std::sqrt(sum / static_cast<double>(activity.cols())));
+  }
   if (!map.allFinite()) throw std::runtime_error("the estimate is not finite");
   std::vector<int> active = above_otsu_threshold(map);
   return {.activity = std::move(activity),
