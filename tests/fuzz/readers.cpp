@@ -11,6 +11,7 @@
 #include "candle/formats/fif_forward.hpp"
 #include "candle/formats/freesurfer.hpp"
 #include "candle/formats/gifti.hpp"
+#include "candle/formats/label.hpp"
 #include "candle/formats/numeric_table.hpp"
 #include "candle/formats/recordings.hpp"
 #include "candle/formats/surfaces.hpp"
@@ -36,7 +37,7 @@ const std::vector<std::pair<Names, std::function<void(const Path&)>>> readers = 
     {{"-bem.fif", ".surf", ".surf.gii", ".tri"}, read_surface},
     {{"-matrix.npy", "-matrix.csv"}, read_numeric_table},
     {{".edf", ".bdf", ".vhdr", ".fif", ".fif.gz", ".npy"}, read_recording},
-    {{"events.tsv"}, read_events},
+    {{".label"}, read_label},
     {{".tsv", ".sfp", ".elc", ".loc", ".ced", ".bvef", ".bvct", ".hpts"}, read_electrodes},
     {{".annot"}, read_annotation},
     {{".label.gii"}, read_gifti_labels},

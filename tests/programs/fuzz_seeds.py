@@ -26,6 +26,7 @@ TEXTS = {
     "a.bvct": "<A><CapTrakElectrodeList><CapTrakElectrode><Name>Cz</Name><X>0</X><Y>0</Y><Z>90</Z></CapTrakElectrode>"
     "</CapTrakElectrodeList></A>",
     "a-matrix.csv": "a;b\n1,5;2\n3;4\n",
+    "a.label": "#!ascii label\n2\n1 0.5 2 3 1\n7 0 0 0 0\n",
     "a.xfm": "MNI Transform File\nLinear_Transform =\n1 0 0 0\n0 1 0 0\n0 0 1 0;\n",
     "coil_def.dat": '1 2 2 1 0.01 0.0 "a coil"\n1.0 0 0 0 0 0 1\n',
 }

@@ -40,8 +40,8 @@ void apply_channels(const Path& file, Recording& recording) {
 }
 
 /// A converter copies the file's own events into the table, where they would count twice.
-void apply_events(const Path& file, Recording& recording) {
-  std::vector<Event> events = read_events(file);
+void apply_events(const Path& file, RecordingFile& recording) {
+  std::vector<Event> events = read_events(file, recording.notes);
   std::set<std::string> listed;
   for (const Event& event : events) listed.insert(event.label);
   for (const Event& event : recording.events)

@@ -112,7 +112,7 @@ std::vector<Path> find_recordings(const Path& folder) {
 
 std::string recording_stem(const Path& file) { return without_gz(file).stem(); }
 
-std::vector<Event> read_events(const Path& file) {
+std::vector<Event> read_events(const Path& file, Names& notes) {
   if (extension_of(file) == ".edf" || extension_of(file) == ".bdf") return open_edf(file).events;
   const NamedTable table(file, {"onset"});
   std::vector<Event> events;
@@ -123,6 +123,9 @@ std::vector<Event> read_events(const Path& file) {
                         .duration = table.number(row, {"duration"}).value_or(0),
                         .label = label.empty() ? "event" : label});
   }
+  if (events.size() < table.rows().size())
+    notes.push_back(fmt::format("Left out, for want of an onset: {} of the events in {}.",
+                                table.rows().size() - events.size(), file.filename().string()));
   return events;
 }
 

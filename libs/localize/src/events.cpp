@@ -42,9 +42,9 @@ void BadTimes::remove_from(std::vector<Cut>& cuts, const Recording& recording, d
     notes.push_back(fmt::format("Left out, as marked bad by an annotation: {} of the {}.", removed, what));
 }
 
-std::vector<Event> events_of(const Recording& recording, const Selection& selection) {
+std::vector<Event> events_of(const Recording& recording, const Selection& selection, Names& notes) {
   std::vector<Event> events =
-      selection.event_file.empty() ? recording.events : read_events(selection.event_file);
+      selection.event_file.empty() ? recording.events : read_events(selection.event_file, notes);
   if (selection.event_file.empty() && (!selection.events.empty() || selection.average || selection.epoch)) {
     // A trigger that has been turned into an annotation of the same name must not count twice.
     std::vector<Event> triggers = trigger_events(recording);

@@ -19,7 +19,7 @@ class BadTimes {
 };
 
 /// The recording's own events and triggers, or those of the selection's file.
-std::vector<Event> events_of(const Recording& recording, const Selection& selection);
+std::vector<Event> events_of(const Recording& recording, const Selection& selection, Names& notes);
 
 /// Each name, and the places among `labels` that it stands for: whatever the case and the spaces, a whole
 /// label or one of its parts between slashes. Without names, each different label.

@@ -31,8 +31,7 @@ Method::Method(MethodOptions options) : options_(std::move(options)) {
   if (options_.name == "candle") {
     if (options_.regularisation)
       throw InputError("--regularisation", "is for the classical methods; a model finds its own");
-    if (options_.model.empty()) throw InputError("--method", "candle needs a --model from candle-train");
-    model_.emplace(options_.model);
+    model_.emplace(options_.model.empty() ? shipped_model_file() : options_.model);
   } else if (std::ranges::count(classical_methods(), options_.name) == 0) {
     throw InputError("--method", "is '{}', but must be one of candle, {}", options_.name,
                      fmt::join(classical_methods(), ", "));

@@ -22,7 +22,7 @@ class Planner {
     choose_filter(usual);
     const bool is_continuous = recording_.kind == RecordingKind::continuous;
     const std::vector<Event> events =
-        is_continuous ? events_of(recording_, selection_) : std::vector<Event>();
+        is_continuous ? events_of(recording_, selection_, notes_) : std::vector<Event>();
     const BadTimes bad(events);
     if (!is_continuous && (selection_.noise_time || selection_.epoch || !selection_.event_file.empty()))
       throw InputError(file_,

@@ -35,7 +35,7 @@ std::vector<Path> find_recordings(const Path& folder);
 std::string recording_stem(const Path& file);
 
 /// A table with the columns `onset`, in seconds, and `trial_type` or the like; or the annotations of an EDF+.
-std::vector<Event> read_events(const Path& file);
+std::vector<Event> read_events(const Path& file, Names& notes);
 
 struct Covariance {
   Names channels;
