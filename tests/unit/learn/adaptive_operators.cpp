@@ -1,8 +1,8 @@
-#include <doctest/doctest.h>
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/types.h>
 
 #include "adaptive/operators.hpp"
+#include "support/support.hpp"
 
 namespace {
 using namespace candle::adaptive;
@@ -17,20 +17,23 @@ double difference(const at::Tensor& a, const at::Tensor& b) {
 /// The outputs, and the gradients of a random mixture of them, must be the same by either set of operators.
 void check_twins(const Tensors& inputs, const std::function<Tensors(const Operators&)>& apply,
                  double tolerance = 2e-5) {
-  std::vector<Tensors> results;
-  for (const Operators* operators : {&fused_operators(), &composed_operators()}) {
-    Tensors values = apply(*operators);
+  const auto results_of = [&](const Operators& operators) {
+    Tensors values = apply(operators);
     at::manual_seed(7);
     at::Tensor mixture = torch::zeros({});
     for (const at::Tensor& output : values) mixture = mixture + (output * torch::randn(output.sizes())).sum();
     for (const at::Tensor& gradient : torch::autograd::grad({mixture}, inputs)) values.push_back(gradient);
-    results.push_back(values);
-  }
-  for (size_t i = 0; i < results[0].size(); ++i) {
-    CAPTURE(i);
-    REQUIRE((results[0][i].sizes() == results[1][i].sizes()));
-    CHECK(difference(results[0][i], results[1][i]) < tolerance);
-  }
+    return values;
+  };
+  const Tensors expected = results_of(composed_operators());
+  candle::for_each_instruction_set([&] {
+    const Tensors actual = results_of(fused_operators());
+    for (size_t i = 0; i < actual.size(); ++i) {
+      CAPTURE(i);
+      REQUIRE((actual[i].sizes() == expected[i].sizes()));
+      CHECK(difference(actual[i], expected[i]) < tolerance);
+    }
+  });
 }
 
 }  // namespace

@@ -12,19 +12,20 @@ HWY_BEFORE_NAMESPACE();
 namespace candle::adaptive::HWY_NAMESPACE {
 namespace {
 
-Kernels table() {
-  return {.multiply = multiply,
-          .transpose = transpose,
-          .invert = invert,
-          .scale_columns = scale_columns,
-          .column_dots = column_dots,
-          .finish = finish,
-          .finish_backward = finish_backward,
-          .follow_links = follow_links,
-          .pool = pool,
-          .pool_backward = pool_backward,
-          .measure = measure,
-          .measure_backward = measure_backward};
+const Kernels& table() {
+  static constexpr Kernels own = {.multiply = multiply,
+                                  .transpose = transpose,
+                                  .invert = invert,
+                                  .scale_columns = scale_columns,
+                                  .column_dots = column_dots,
+                                  .finish = finish,
+                                  .finish_backward = finish_backward,
+                                  .follow_links = follow_links,
+                                  .pool = pool,
+                                  .pool_backward = pool_backward,
+                                  .measure = measure,
+                                  .measure_backward = measure_backward};
+  return own;
 }
 
 }  // namespace
@@ -36,10 +37,7 @@ namespace candle::adaptive {
 
 HWY_EXPORT(table);
 
-const Kernels& kernels() {
-  static const Kernels chosen = HWY_DYNAMIC_DISPATCH(table)();
-  return chosen;
-}
+const Kernels& kernels() { return HWY_DYNAMIC_DISPATCH(table)(); }
 
 }  // namespace candle::adaptive
 #endif
