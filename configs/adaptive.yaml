@@ -20,18 +20,18 @@ dynamics:
 split:
   fractions: [0.88, 0.12, 0]
 scenarios:
-  network: 42
-  discharge: 27
-  evoked: 7
-  propagation: 4
-  seizure: 11
-  none: 9
+  network: 46
+  discharge: 25
+  evoked: 6
+  propagation: 3
+  seizure: 12
+  none: 8
   extent: [0.0014, 0.045]
   uniform_extent: 0.55
   extent_of_each: true
   together: 0.25
   uneven: 0.25
-  spike_ms: [5, 30]
+  spike_ms: [5, 28]
 noise:
   white: 6
   coloured: 1
@@ -44,7 +44,7 @@ conditions:
   flipped: 0.5
   refolded: 0.8
   coarser_atlas: 0.1
-  hardship_share: 0.4
+  hardship_share: 0.33
   shorter: 0.25
   longer: 0.05
   averaged: 0.2
@@ -59,15 +59,14 @@ model:
   architecture: adaptive
   rate: 125
 train:
-  steps: 1000
-  batch: 4
+  steps: 11000
+  batch: 8
   micro_batch: 1
   optimiser: soap
-  learning_rate: 3.0e-3
+  learning_rate: 2.5e-3
   schedule: cosine
-  weight_decay: 0.01
+  weight_decay: 0.05
   clip_norm: 2
-  log_every: 1
-  validate_every: 100000
-  validation_windows: 8
+  validate_every: 11000
+  validation_windows: 64
   test_windows: 0

@@ -121,7 +121,7 @@ model:
   null_space_loss: true
   adaptive:  # the sizes of that architecture, and switches for its ablations
     survey_rounds: 3  # over all regions, with one prior for the window
-    focus_rounds: 5  # over the candidates, with a prior for each slice
+    focus_rounds: 6  # over the candidates, with a prior for each slice
     candidates: 240  # regions
     slice: 8  # samples
     slice_width: 32  # features of a region in a slice
