@@ -34,6 +34,22 @@ std::string field(const TensorFile& contents, const std::string& key, const Path
   return contents.metadata.at(key);
 }
 
+/// Empty for a network that serves any.
+Layout stored_layout(const TensorFile& contents, const Path& file) {
+  if (!contents.metadata.contains("channels")) return {};
+  const auto lines = [&](const std::string& key) {
+    const std::string text = field(contents, key, file);
+    const auto parts = split(text, "\n");
+    return Names(parts.begin(), parts.end());
+  };
+  const Names channels = lines("channels");
+  const Names regions = lines("regions");
+  return {.channels = channels,
+          .electrodes = read_points(contents, "electrode_positions", channels.size(), file),
+          .regions = regions,
+          .positions = read_points(contents, "region_positions", regions.size(), file)};
+}
+
 }  // namespace
 
 Checkpoint::Checkpoint(Config settings, Layout training_layout)
@@ -43,14 +59,17 @@ Checkpoint::Checkpoint(Config settings, Layout training_layout)
 }
 
 TensorFile Checkpoint::pack() const {
-  TensorFile contents{.tensors = {{"electrode_positions", from_points(layout.electrodes)},
-                                  {"region_positions", from_points(layout.positions)}},
+  TensorFile contents{.tensors = {},
                       .metadata = {{"format", format_name},
                                    {"format_version", std::to_string(format_version)},
                                    {"architecture", config.text("model.architecture")},
-                                   {"configuration", config.yaml()},
-                                   {"channels", as_lines(layout.channels)},
-                                   {"regions", as_lines(layout.regions)}}};
+                                   {"configuration", config.yaml()}}};
+  if (network->is_tied_to_layout()) {
+    contents.tensors = {{"electrode_positions", from_points(layout.electrodes)},
+                        {"region_positions", from_points(layout.positions)}};
+    contents.metadata.insert(
+        {{"channels", as_lines(layout.channels)}, {"regions", as_lines(layout.regions)}});
+  }
   for (const auto& parameter : network->named_parameters())
     contents.tensors[parameter.key()] = parameter.value();
   for (const auto& buffer : network->named_buffers()) contents.tensors[buffer.key()] = buffer.value();
@@ -70,19 +89,7 @@ Config Checkpoint::stored_config(const TensorFile& contents, const Path& file) {
 }
 
 Checkpoint Checkpoint::unpack(const TensorFile& contents, const Path& file) {
-  Config stored = stored_config(contents, file);
-  const auto lines = [&](const std::string& key) {
-    const std::string text = field(contents, key, file);
-    const auto parts = split(text, "\n");
-    return Names(parts.begin(), parts.end());
-  };
-  const Names channels = lines("channels");
-  const Names regions = lines("regions");
-  Checkpoint checkpoint(std::move(stored),
-                        {.channels = channels,
-                         .electrodes = read_points(contents, "electrode_positions", channels.size(), file),
-                         .regions = regions,
-                         .positions = read_points(contents, "region_positions", regions.size(), file)});
+  Checkpoint checkpoint(stored_config(contents, file), stored_layout(contents, file));
   checkpoint.load_weights(contents, file);
   return checkpoint;
 }

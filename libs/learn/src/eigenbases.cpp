@@ -2,7 +2,8 @@
 
 #include <ATen/ops/eye.h>
 #include <ATen/ops/linalg_eigh.h>
-#include <ATen/ops/mm.h>
+
+#include "operators.hpp"
 
 namespace candle {
 
@@ -11,13 +12,13 @@ at::Tensor Eigenbases::Weights::within(const at::Tensor& buffer) const {
 }
 
 void Eigenbases::Weights::turn_in(const at::Tensor& buffer) const {
-  at::Tensor matrix = within(buffer);
-  at::mm_out(matrix, row_basis.t().mm(matrix), column_basis);
+  const at::Tensor matrix = within(buffer);
+  matrix.copy_(product(product(row_basis.t(), matrix), column_basis));
 }
 
 void Eigenbases::Weights::turn_out(const at::Tensor& buffer) const {
-  at::Tensor matrix = within(buffer);
-  at::mm_out(matrix, row_basis.mm(matrix), column_basis.t());
+  const at::Tensor matrix = within(buffer);
+  matrix.copy_(product(product(row_basis, matrix), column_basis.t()));
 }
 
 Eigenbases::Eigenbases(const std::vector<at::Tensor>& parameters, const at::Tensor& weights) {

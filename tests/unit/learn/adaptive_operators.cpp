@@ -1,7 +1,7 @@
 #include <torch/csrc/autograd/autograd.h>
 #include <torch/types.h>
 
-#include "adaptive/operators.hpp"
+#include "adaptive/operator_sets.hpp"
 #include "support/support.hpp"
 
 namespace {

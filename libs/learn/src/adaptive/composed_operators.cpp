@@ -5,7 +5,7 @@
 
 #include <ATen/TensorOperators.h>
 #include "adaptive/kernels.hpp"
-#include "adaptive/operators.hpp"
+#include "adaptive/operator_sets.hpp"
 
 namespace candle::adaptive {
 namespace {

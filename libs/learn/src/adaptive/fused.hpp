@@ -3,7 +3,7 @@
 #include <functional>
 
 #include "adaptive/kernels.hpp"
-#include "adaptive/operators.hpp"
+#include "adaptive/operator_sets.hpp"
 
 // What the fused operators share.
 

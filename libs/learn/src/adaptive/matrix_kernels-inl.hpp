@@ -6,6 +6,8 @@
 #define CANDLE_ADAPTIVE_MATRIX_KERNELS
 #endif
 
+#include <hwy/aligned_allocator.h>
+
 #include <algorithm>
 #include <utility>
 #include <vector>
@@ -130,31 +132,41 @@ inline void column_dots(In a, In b, float* sums, Size rows, Size columns) {
     });
 }
 
-/// Rows go a vector's worth at a time, turned so that a node's values are one vector.
+/// Each node's values are one vector of `from` and of `to`.
+inline void hop(const float* HWY_RESTRICT from, float* HWY_RESTRICT to, Links links) {
+  const Floats d;
+  const auto* target = links.target;
+  const float* weight = links.weight;
+  if (links.backward) std::fill_n(to, links.nodes * lanes, 0.0F);
+  for (Size node = 0; node < links.nodes; ++node, target += links.degree, weight += links.degree) {
+    if (links.backward) {
+      const Lanes values = hn::Load(d, from + node * lanes);
+#pragma GCC unroll 3
+      for (Size link = 0; link < links.degree; ++link) {
+        float* const other = to + target[link] * lanes;
+        hn::Store(hn::MulAdd(all(weight[link]), values, hn::Load(d, other)), d, other);
+      }
+    } else {
+      Lanes sum = all(0);
+#pragma GCC unroll 3
+      for (Size link = 0; link < links.degree; ++link)
+        sum = hn::MulAdd(all(weight[link]), hn::Load(d, from + target[link] * lanes), sum);
+      hn::Store(sum, d, to + node * lanes);
+    }
+  }
+}
+
+/// Rows go a vector's worth at a time, turned so that a node's values are adjacent.
 inline void follow_links(In from, Out to, Size rows, const Links& links) {
-  thread_local std::vector<float> scratch;
-  scratch.resize(2 * links.nodes * lanes);
-  const Span<true> node_values{0};
+  const auto scratch = hwy::AllocateAligned<float>(2 * links.nodes * lanes);
   for (Size first = 0; first < rows; first += lanes) {
     const Size count = std::min(lanes, rows - first);
-    Out before{scratch.data(), lanes};
+    Out before{scratch.get(), lanes};
     Out after = before.from(links.nodes);
+    if (count < lanes) std::fill_n(before.data, links.nodes * lanes, 0.0F);
     transpose(from.from(first), before, count, links.nodes);
-    for (int hop = 0; hop < links.hops; ++hop, std::swap(before, after)) {
-      if (links.backward) std::fill_n(after.data, links.nodes * lanes, 0.0F);
-      for (Size node = 0; node < links.nodes; ++node) {
-        Lanes values = links.backward ? node_values.get(before[node]) : all(0);
-        for (Size link = node * links.degree; link < (node + 1) * links.degree; ++link) {
-          const Size other = links.target[link];
-          if (!links.backward)
-            values = hn::MulAdd(all(links.weight[link]), node_values.get(before[other]), values);
-          else
-            node_values.put(after[other],
-                            hn::MulAdd(all(links.weight[link]), values, node_values.get(after[other])));
-        }
-        if (!links.backward) node_values.put(after[node], values);
-      }
-    }
+    for (int done = 0; done < links.hops; ++done, std::swap(before, after))
+      hop(before.data, after.data, links);
     transpose(before, to.from(first), links.nodes, count);
   }
 }

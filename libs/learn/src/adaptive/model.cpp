@@ -4,6 +4,7 @@
 #include <torch/utils.h>
 
 #include "adaptive/kernels.hpp"
+#include "operators.hpp"
 
 namespace candle::adaptive {
 namespace {
@@ -162,7 +163,7 @@ Model::Output Model::forward(const Scene& scene, const at::Tensor& signal) const
   const at::Tensor background_map = wide_patches.activity(
       (wide_patches.columns() * belief.log_variance.exp().index_fill(1, own_columns, 0)).unsqueeze(0))[0];
   const at::Tensor fixed_parts =
-      at::stack({background_map.mm(cortex.lead.t()),
+      at::stack({product(background_map, cortex.lead.t()),
                  (scene.noise_columns * belief.log_noise.exp()).mm(scene.noise_columns.t())})
           .flatten(1);
 
@@ -190,12 +191,12 @@ Model::Output Model::forward(const Scene& scene, const at::Tensor& signal) const
     if (is_last) {
       const at::Tensor whitened = evidence.whitened.narrow(1, sliced.size(1), settings_.slice);
       const at::Tensor own =
-          patches.activity(whitened.matmul(patches.columns()) * belief.log_variance.exp().unsqueeze(1));
-      output.activity = (whitened * levels.narrow(1, 0, 1).unsqueeze(2))
-                            .flatten(0, 1)
-                            .mm(background_map)
-                            .index_add(1, chosen, own.flatten(0, 1))
-                            .narrow(0, 0, signal.size(0));
+          patches.activity(product(whitened.flatten(0, 1), patches.columns()).unflatten(0, {slices, -1}) *
+                           belief.log_variance.exp().unsqueeze(1));
+      output.activity =
+          product((whitened * levels.narrow(1, 0, 1).unsqueeze(2)).flatten(0, 1), background_map)
+              .index_add(1, chosen, own.flatten(0, 1))
+              .narrow(0, 0, signal.size(0));
     }
     round->update(observe(scene, focus, patches, evidence, samples, facts, belief), belief);
     output.focus_logits.push_back(belief.logits);

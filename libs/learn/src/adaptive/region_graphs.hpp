@@ -1,6 +1,6 @@
 #pragma once
 
-#include "adaptive/operators.hpp"
+#include "adaptive/operator_sets.hpp"
 #include "candle/head/problem.hpp"
 
 namespace candle::adaptive {

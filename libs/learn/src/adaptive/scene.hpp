@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "adaptive/operators.hpp"
+#include "adaptive/operator_sets.hpp"
 #include "candle/geometry/merge_regions.hpp"
 #include "candle/head/problem.hpp"
 
