@@ -26,6 +26,7 @@ foreach(library core geometry signal formats head dynamics cluster dataset inver
 endforeach()
 add_subdirectory(apps)
 include(cmake/TemplateHead.cmake)
+configure_file(models/candle.safetensors share/candle/candle.safetensors COPYONLY)
 
 if(CANDLE_TESTS)
   enable_testing()

@@ -32,13 +32,12 @@ Eigenbases::Eigenbases(const std::vector<at::Tensor>& parameters, const at::Tens
 
 void Eigenbases::enter(const at::Tensor& gradients, const at::Tensor& mean, int step) {
   constexpr double memory = 0.99;
-  constexpr int renewal = 40;  // steps; oftener at first, while the moments still change quickly
-  const bool renews = step % renewal == 0 || (step < renewal && (step & (step - 1)) == 0);
+  constexpr int renewal = 40;  // steps
   for (const Weights& matrix : matrices_) {
     const at::Tensor gradient = matrix.within(gradients);
     matrix.row_moments.addmm_(gradient, gradient.t(), memory);
     matrix.column_moments.addmm_(gradient.t(), gradient, memory);
-    if (renews) {
+    if (step % renewal == 0) {
       const auto eigenvectors = [](const at::Tensor& moments) {
         return std::get<1>(at::linalg_eigh(
             moments.div(moments.trace().add(1e-30)).add(at::eye(moments.size(0), moments.options()), 1e-7)));

@@ -35,7 +35,7 @@ class AdaptiveSolver final : public Solver {
       const Model::Output output = model_->forward(scene, signal.to(device));
       const Matrix activity = to_matrix(output.activity.t());
       const Matrix probability = to_matrix(output.logits.sigmoid().unsqueeze(0));
-      has_source = has_source || output.any_logit.item<float>() > (getenv("ANY") ? atof(getenv("ANY")) : 0);
+      has_source = has_source || output.any_logit.item<float>() > 0;
       for (Index group = 0; group < activity.rows(); ++group)
         for (const int region : staging_.groups[group]) {
           estimate.activity.row(region).segment(first, length) =
