@@ -166,7 +166,7 @@ eval:  # of candle-eval; simulated windows also follow scenarios, noise, mismatc
   pictures: 2  # samples of each experiment that the report shows on the cortex
   dataset: ""  # whose test split is scored
   tuning_dataset: ""  # on whose validation split to tune; none means the same
-  windows: 200  # of each condition
+  windows: 200  # of each condition, at most 10,000
   tuning_windows: 48  # for each lead field and each set of channels
   # The first of each list makes the main condition. Every other entry makes one more, which differs in just that.
   patterns: [seen, unseen]  # in training, as far as the data set has them; or all

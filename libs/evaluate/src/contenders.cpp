@@ -1,6 +1,7 @@
 #include "contenders.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "candle/signal/filter.hpp"
@@ -42,6 +43,18 @@ Estimate run_model(const TrainedModel& model, const Sample& sample) {
   problem.rate = trained.output_rate;
   Names notes;
   const auto solver = model.prepare(problem, notes);
+  if (sample.scored < sample.data.cols() && model.architecture() == "adaptive") {
+    // It takes windows of any length, and its probabilities are of the whole window.
+    if (!sample.band_limited) return solver->apply(sample.scored_data());
+    const Matrix data = resample(sample.data, sample.problem.rate, problem.rate);
+    const auto at_model_rate = [&](Index index) {
+      return std::min(data.cols() - 1,
+                      std::lround(static_cast<double>(index) * problem.rate / sample.problem.rate));
+    };
+    const Index first = at_model_rate(sample.first_scored);
+    return solver->apply(
+        data.middleCols(first, at_model_rate(sample.first_scored + sample.scored - 1) - first + 1));
+  }
   if (sample.problem.rate == problem.rate)
     return cropped(solver->apply(sample.data), sample.first_scored, sample.scored);
   if (!sample.band_limited) {

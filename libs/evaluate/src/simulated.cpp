@@ -13,7 +13,7 @@
 namespace candle {
 namespace {
 
-constexpr Range window_counts = {.low = 1, .high = 1e5};
+constexpr Range window_counts = {.low = 1, .high = 1e4};
 constexpr const char* any_patterns = "all";
 
 /// Weights of the `mismatch` settings by the name of a lead field: "true" is the one without a mistake.
