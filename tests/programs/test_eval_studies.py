@@ -10,7 +10,7 @@ import pytest
 
 from bench._timing import template_folder
 from eval_helpers import candle_eval, rows, scores
-from helpers import arrays, mpirun, refused, run
+from helpers import DEMO, TINY_TRAINING, arrays, mpirun, refused, run, settings
 
 SITES = {"Q": (0.045, -0.02, 0.045), "K'": (-0.04, 0.03, 0.02)}
 C_RAS = np.array([0.004, -0.025, 0.018])
@@ -42,6 +42,14 @@ def head(tmp_path_factory):
     file = tmp_path_factory.mktemp("head") / "head.h5"
     run("candle-head", "--ico", 3, "--electrodes", "biosemi64", "--out", file)
     return arrays(file) | {"names": [name.decode() for name in arrays(file)["channels"]]}
+
+
+@pytest.fixture(scope="module")
+def adaptive(tmp_path_factory, dataset):
+    folder = tmp_path_factory.mktemp("adaptive")
+    changes = {"model.architecture": "adaptive", "train.steps": 1, "train.batch": 1, "train.test_windows": 0}
+    run("candle-train", DEMO, "--dataset", dataset, "--out", folder, *settings(TINY_TRAINING, changes))
+    return folder
 
 
 def nearest(places, target):
@@ -98,19 +106,15 @@ def test_localize_mi_is_scored_by_subject_and_depth(tmp_path, localize_mi):
     assert (tmp_path / "ranks/scores.tsv").read_text() == (tmp_path / "scores.tsv").read_text()
 
 
-def test_a_bad_run_is_left_out_and_named(tmp_path, localize_mi, trained):
+def test_a_bad_run_is_left_out_and_named(tmp_path, localize_mi, trained, adaptive):
     study = shutil.copytree(localize_mi, tmp_path / "study", ignore=shutil.ignore_patterns("sub-03"))
     table = study / "derivatives/epochs/sub-02/eeg/sub-02_task-seegstim_run-01_epochs.tsv"
     table.write_text(table.read_text().replace("Q9-10", "Z1-2"))
-    done = run(
-        *candle_eval(
-            tmp_path, "--stimulation", study, "--method", "lcmv", "--model", trained, changes={"eval.tune": "false"}
-        ),
-        expect=3,
-    )
+    methods = ["--method", "lcmv", "--model", trained, "--model", adaptive]
+    done = run(*candle_eval(tmp_path, "--stimulation", study, *methods, changes={"eval.tune": "false"}), expect=3)
     assert "sub-02_task-seegstim_run-01 is left out" in done.stderr
     assert "Z1-2" in (tmp_path / "report.html").read_text()
-    assert len(scores(tmp_path, metric="dispersion_mm")) == 2 * 3
+    assert len(scores(tmp_path, metric="dispersion_mm")) == 3 * 3
 
 
 def test_parmigianis_layout_on_a_subject_and_on_the_template(tmp_path, head, trained):
@@ -165,7 +169,7 @@ def test_parmigianis_layout_on_a_subject_and_on_the_template(tmp_path, head, tra
     assert scores(tmp_path / "own", method="tool") == pytest.approx([0, dispersion], abs=0.01)
 
 
-def test_a_resection_is_the_same_as_a_label_and_as_a_volume(tmp_path, head):
+def test_a_resection_is_the_same_as_a_label_and_as_a_volume(tmp_path, head, adaptive):
     """The recording has a source in the resection for one second, and then a stronger one far away."""
     centre = 1000 * np.array(SITES["Q"])
     cortex = mne.read_surface(template_folder() / "surf/rh.white")[0]
@@ -194,8 +198,9 @@ def test_a_resection_is_the_same_as_a_label_and_as_a_volume(tmp_path, head):
     raw.save(tmp_path / "marked_raw.fif")
     lines = [("marked_raw.fif", "cavity-rh.label", "spike", -0.1, 0.1, "any text")]
     write_table(tmp_path / "study.tsv", "recording mask event start end remarks", lines)
-    run(*command)
-    assert scores(tmp_path / "out", metric="peak_mm") == [0]
+    run(*command, "--model", f"adaptive={adaptive}")
+    assert scores(tmp_path / "out", method="sloreta", metric="peak_mm") == [0]
+    assert scores(tmp_path / "out", method="adaptive (Otsu)")  # so its probabilities were scored too
 
     write_table(tmp_path / "study.tsv", "recording mask subjects", [("spike_raw.fif", "cavity.nii.gz", "s01")])
     refused(*command, naming=["did you mean 'subject'"])
