@@ -2,23 +2,48 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace candle::adaptive {
+namespace {
 
-std::vector<int> best_overlapping_set(const Vector& probability) {
-  std::vector<int> order(probability.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](int region) { return probability[region]; });
-  const double expected_size = probability.sum();
-  // A region raises 2 shared / (chosen + sources) if its probability is more than half of that.
+/// A region raises Dice, 2 shared / (chosen + sources), if its probability is more than half of it.
+size_t best_overlapping_count(const Vector& probability, const std::vector<int>& likeliest) {
+  // Regions are sources together, so where the choice is right there are more than the probabilities add up
+  // to.
+  constexpr double togetherness = 1.3;
+  const double sources = togetherness * probability.sum();
   double shared = 0;
   size_t count = 0;
-  while (count < order.size() &&
-         probability[order[count]] * (static_cast<double>(count) + expected_size) > shared)
-    shared += probability[order[count++]];
-  order.resize(count);
-  std::ranges::sort(order);
-  return order;
+  while (count < likeliest.size() &&
+         probability[likeliest[count]] * (static_cast<double>(count) + sources) > shared)
+    shared += probability[likeliest[count++]];
+  return count;
+}
+
+}  // namespace
+
+std::vector<int> active_set(const Vector& probability, const Points& positions) {
+  constexpr double apart = 30 * millimetre;
+  constexpr double place_radius = 15 * millimetre;
+  constexpr double least_expected_sources = 0.7;  // in a place
+  constexpr size_t most_considered = 128;
+
+  std::vector<int> likeliest(probability.size());
+  std::iota(likeliest.begin(), likeliest.end(), 0);
+  std::ranges::stable_sort(likeliest, std::greater(), [&](int region) { return probability[region]; });
+  const size_t count = best_overlapping_count(probability, likeliest);
+  std::vector<int> active(likeliest.begin(), likeliest.begin() + static_cast<Index>(count));
+  for (const int region :
+       std::span(likeliest).subspan(count, std::min(most_considered, likeliest.size() - count))) {
+    const auto distance = [&](int other) { return (positions[other] - positions[region]).norm(); };
+    if (std::ranges::any_of(active, [&](int other) { return distance(other) < apart; })) continue;
+    double expected = 0;
+    for (const int other : likeliest) expected += distance(other) < place_radius ? probability[other] : 0;
+    if (expected > least_expected_sources) active.push_back(region);
+  }
+  std::ranges::sort(active);
+  return active;
 }
 
 }  // namespace candle::adaptive

@@ -7,10 +7,13 @@
 namespace candle::adaptive {
 namespace {
 
+/// Chosen on validation data, so that some 93% of the windows with only background come out empty.
+constexpr float least_logit_of_a_source = 1.5F;
+
 class AdaptiveSolver final : public Solver {
  public:
   AdaptiveSolver(std::shared_ptr<const Model> model, const Problem& problem)
-      : model_(std::move(model)), staging_(problem), regions_(problem.gain.cols()) {}
+      : model_(std::move(model)), staging_(problem), positions_(problem.position) {}
 
   /// A long window goes in pieces. A region is a source if it is one in any of them.
   [[nodiscard]] Estimate apply(const Matrix& eeg) const override {
@@ -21,10 +24,11 @@ class AdaptiveSolver final : public Solver {
     for (at::Tensor& tensor : tensors) tensor = tensor.to(device);
     const Scene scene = Scene::unpack(tensors);
 
-    Estimate estimate{.activity = Matrix::Zero(regions_, eeg.cols()),
+    const Index regions = std::ssize(positions_);
+    Estimate estimate{.activity = Matrix::Zero(regions, eeg.cols()),
                       .map = {},
                       .active = {},
-                      .probability = Vector::Zero(regions_)};
+                      .probability = Vector::Zero(regions)};
     bool has_source = false;
     const Index pieces = divide_up(eeg.cols(), longest_piece);
     for (Index piece = 0; piece < pieces; ++piece) {
@@ -35,7 +39,7 @@ class AdaptiveSolver final : public Solver {
       const Model::Output output = model_->forward(scene, signal.to(device));
       const Matrix activity = to_matrix(output.activity.t());
       const Matrix probability = to_matrix(output.logits.sigmoid().unsqueeze(0));
-      has_source = has_source || output.any_logit.item<float>() > 0;
+      has_source = has_source || output.any_logit.item<float>() > least_logit_of_a_source;
       for (Index group = 0; group < activity.rows(); ++group)
         for (const int region : staging_.groups[group]) {
           estimate.activity.row(region).segment(first, length) =
@@ -44,7 +48,7 @@ class AdaptiveSolver final : public Solver {
         }
     }
     estimate.map = estimate.activity.rowwise().norm() / std::sqrt(eeg.cols());
-    if (has_source) estimate.active = best_overlapping_set(*estimate.probability);
+    if (has_source) estimate.active = active_set(*estimate.probability, positions_);
     return estimate;
   }
 
@@ -55,7 +59,7 @@ class AdaptiveSolver final : public Solver {
  private:
   std::shared_ptr<const Model> model_;
   Staging staging_;
-  Index regions_;
+  Points positions_;
 };
 
 }  // namespace

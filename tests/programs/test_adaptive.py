@@ -1,0 +1,76 @@
+"""Training the adaptive model, and the shipped one through candle-infer."""
+
+import numpy as np
+import pytest
+import yaml
+from safetensors import safe_open
+
+from bench._windows import dice, localised
+from helpers import ROOT, TINY_DATA, arrays, refused, run, settings
+from simgen_helpers import simgen
+from train_helpers import column, command
+
+SMALL = {
+    f"model.adaptive.{key}": value for key, value in {"survey_rounds": 1, "focus_rounds": 2, "region_width": 16}.items()
+}
+ADAPTIVE = {"model.architecture": "adaptive", "model.rate": 125} | SMALL
+
+
+def test_it_learns_under_every_condition_and_resumes(tmp_path):
+    config = ROOT / "configs" / "adaptive.yaml"
+    data = TINY_DATA | {
+        "heads.count": 2,
+        "heads.atlas": "candle994",
+        "heads.electrodes": "biosemi64",
+        "sources.maps": "",
+    }
+    data |= {"dynamics.connectome": "", "sources.backgrounds": 1, "dynamics.duration": 2}
+    run("simgen", config, "--out", tmp_path / "data", *settings(data))
+    training = {"train.batch": 2, "train.log_every": 1, "train.validation_windows": 2, "train.schedule": "constant"}
+    training |= {"conditions.hardship_share": 1, "conditions.coarser_atlas": 0.3}
+
+    def train(out, steps):
+        changes = settings(SMALL, training, {"train.steps": steps})
+        run("candle-train", config, "--dataset", tmp_path / "data", "--out", tmp_path / out, "--threads", 1, *changes)
+        return column(tmp_path / out, "loss")
+
+    whole = train("whole", 90)
+    assert np.median(whole[-30:]) < 0.9 * np.median(whole[:30])
+    train("parts", 45)  # after the optimiser's bases were first renewed
+    assert train("parts", 50) == whole[:50]
+
+
+def test_its_losses_do_not_depend_on_the_micro_batch(tmp_path, dataset):
+    for size in (1, 5):
+        run(*command(dataset, tmp_path / str(size), ADAPTIVE, steps=3, micro_batch=size, learning_rate=0.001))
+    assert column(tmp_path / "1", "loss") == pytest.approx(column(tmp_path / "5", "loss"), rel=1e-3)
+
+
+def test_a_model_for_one_cap_refuses_changing_ones(tmp_path, dataset):
+    refused(*command(dataset, tmp_path, {"conditions.channels": 19}), naming=["conditions", "paper"])
+
+
+def test_the_shipped_file_is_small_and_was_trained_as_its_configuration_says():
+    file = ROOT / "models" / "candle.safetensors"
+    assert file.stat().st_size < 5e6
+    with safe_open(file, "np") as weights:
+        stored = yaml.safe_load(weights.metadata()["configuration"])
+    wanted = yaml.safe_load((ROOT / "configs" / "adaptive.yaml").read_text())
+    for section in ("scenarios", "noise", "mismatch", "conditions", "model", "train"):
+        for key, value in wanted[section].items():
+            assert str(stored[section][key]) == str(value) or stored[section][key] == pytest.approx(value)
+
+
+def test_the_shipped_model_beats_sloreta_and_is_silent_on_background(tmp_path):
+    scenarios = {"scenarios.discharge": 1, "scenarios.none": 1, "sources.backgrounds": 6, "conditions.flipped": 0.5}
+    run(*simgen(tmp_path, scenarios | {"seed": 5, "sources.count": 20}), "--export", 60)
+    samples = arrays(tmp_path / "samples.h5")
+    names = [name.decode() for name in samples["channels"]]
+    has_source = samples["active"].any(1)
+    found = {
+        method: localised(tmp_path, samples["X"], names, "--electrodes", "biosemi64", "--method", method)["active"]
+        for method in ("candle", "sloreta")
+    }
+    ours, theirs = (dice(active[has_source], samples["active"][has_source]).mean() for active in found.values())
+    assert ours > 2 * theirs
+    assert found["candle"][~has_source].any(1).mean() < 0.25
