@@ -67,6 +67,7 @@ train:
   schedule: cosine
   weight_decay: 0.05
   clip_norm: 2
+  save_minutes: 2
   validate_every: 11000
   validation_windows: 64
   test_windows: 0

@@ -36,5 +36,5 @@ def main(folder: Path) -> None:
                         [hd95_mm(*pair, result["position"]) for pair in zip(found, truth, strict=True)]
                     )
                     line += f", Dice {dice(found, truth).mean():.3f}, HD95 {distances.mean():.1f} mm"
-                    line += f" (median {np.median(distances):.1f}; mean where not empty {distances[found.any(1)].mean():.1f})"
+                    line += f" (median {np.median(distances):.1f}, not empty {distances[found.any(1)].mean():.1f})"
                 print(line, flush=True)

@@ -60,7 +60,8 @@ void clean(Matrix& eeg, const Problem& problem, Random& random) {
     eeg = unit.asDiagonal() * kept * (kept.transpose() * scaled);
     return;
   }
-  Matrix direction = random.below(2) == 0 ? blink(problem, 1, random) : muscle_burst(problem, 1, random);
+  Matrix direction = random.below(2) == 0 ? blink(problem, 1, random)
+                                          : Matrix(muscle_burst(problem, 32, random).rowwise().norm());
   reference_eeg(direction, problem.types);
   scale_to(direction, 1);
   eeg -= direction * (direction.transpose() * eeg);

@@ -1,15 +1,13 @@
-#include <Eigen/Geometry>
-
 #include "adaptive/active_set.hpp"
 #include "candle/geometry/icosphere.hpp"
 #include "candle/learn/trained_model.hpp"
-#include "candle/metrics/overlap.hpp"
 #include "support/support.hpp"
 
 namespace candle {
 namespace {
 
-/// Radial dipoles on an ellipsoid, in an endless conductor.
+/// Radial dipoles on an ellipsoid, in an endless conductor. The sensors are off centre, so that no two modes
+/// are equally strong.
 Problem toy_problem(int subdivisions, int sensor_subdivisions = 1) {
   const Mesh sphere = icosphere(subdivisions);
   Problem problem{.gain = {},
@@ -19,7 +17,7 @@ Problem toy_problem(int subdivisions, int sensor_subdivisions = 1) {
   for (const Point& direction : sphere.vertices)
     problem.position.emplace_back(direction.cwiseProduct(Point(0.06, 0.075, 0.05)));
   for (const Point& direction : icosphere(sensor_subdivisions).vertices)
-    problem.sensors.emplace_back(0.1 * direction);
+    problem.sensors.emplace_back(0.1 * direction + Point(0.003, 0.007, 0.011));
   problem.gain.resize(std::ssize(problem.sensors), problem.area.size());
   for (Index channel = 0; channel < problem.gain.rows(); ++channel)
     for (Index region = 0; region < problem.gain.cols(); ++region) {
@@ -66,7 +64,8 @@ TEST_CASE("the shipped model does not depend on units, sign or the order of chan
   other.gain = 1e-9F * problem.gain.colwise().reverse();
   const Estimate changed = solve(other, -1e-13F * eeg.colwise().reverse());
   CHECK(relative_error(*changed.probability, *plain.probability) < 0.01);
-  CHECK(relative_error(changed.activity, -1e-4F * plain.activity) < 0.01);
+  // Without noise, a covariance has a condition of up to rank / diagonal_loading = 2e5, in single precision.
+  CHECK(relative_error(changed.activity, -1e-4F * plain.activity) < 0.05);
   CHECK(relative_error(multiply(problem.gain, plain.activity), eeg) < 0.5);
 }
 

@@ -20,16 +20,19 @@ at::Tensor window_losses(const Model::Output& output, const at::Tensor& activity
                          const at::Tensor& is_source) {
   const at::Tensor survey = cross_entropy(output.survey_logits, is_source);
   const at::Tensor focus = cross_entropy(output.focus_logits, is_source.index_select(0, output.candidates));
-  // Small sources should count as large ones do. A weight that came from the truth would bias the
-  // probabilities.
-  const at::Tensor weight = (output.logits.detach().sigmoid().sum() + 4).pow(-0.75) / 3;
+  // Small sources should count as large ones do. The gradient's weight comes from the estimated size, since
+  // the true one would bias the probabilities; the value's comes from the true size, so that it compares
+  // between steps.
+  const auto weight_of = [](const at::Tensor& sources) { return (sources.sum() + 4).pow(-0.75) / 3; };
+  const at::Tensor sums =
+      at::stack({focus[-1], 0.35 * survey[-1] + 0.2 * survey.mean() + 0.4 * focus.mean()});
+  const at::Tensor weighted = weight_of(output.logits.detach().sigmoid()) * (sums - sums.detach()) +
+                              weight_of(is_source) * sums.detach();
   const at::Tensor any = at::softplus(output.any_logit) - output.any_logit * is_source.max();
   // A wrong skull changes the amplitude in a way that no data show, so only the shape counts.
   const at::Tensor estimate = output.activity.flatten();
   const at::Tensor agreement = estimate.dot(activity.flatten()) * (estimate.dot(estimate) + 1e-12).rsqrt();
-  return at::stack({weight * focus[-1],
-                    weight * (0.35 * survey[-1] + 0.2 * survey.mean() + 0.4 * focus.mean()), 0.3 * any,
-                    1 - agreement});
+  return at::cat({weighted, at::stack({0.3 * any, 1 - agreement})});
 }
 
 }  // namespace
