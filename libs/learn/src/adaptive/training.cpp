@@ -19,7 +19,9 @@ at::Tensor cross_entropy(const std::vector<at::Tensor>& logits, const at::Tensor
 at::Tensor window_losses(const Model::Output& output, const at::Tensor& activity,
                          const at::Tensor& is_source) {
   const at::Tensor survey = cross_entropy(output.survey_logits, is_source);
-  const at::Tensor focus = cross_entropy(output.focus_logits, is_source.index_select(0, output.candidates));
+  at::Tensor focus = cross_entropy(output.focus_logits, is_source.index_select(0, output.candidates));
+  // With what the survey left of the other regions, so that a poor choice of candidates does not look good.
+  focus = focus + (cross_entropy({output.logits.view({1, 1, -1})}, is_source) - focus[-1]).detach();
   // Small sources should count as large ones do. The gradient's weight comes from the estimated size, since
   // the true one would bias the probabilities; the value's comes from the true size, so that it compares
   // between steps.
