@@ -2,6 +2,7 @@
 
 #include "candle/core/files.hpp"
 #include "candle/formats/table.hpp"
+#include "header_text.hpp"
 
 namespace candle {
 
@@ -26,7 +27,7 @@ std::map<int, Coil> read_coil_definitions(const Path& file) {
       return *value;
     };
     if (line.find('"') != std::string_view::npos)
-      coil = &(coils[static_cast<int>(number(1))] = {});
+      coil = &(coils[static_cast<int>(checked_count(number(1), "coil type", 0, 0xffff, file))] = {});
     else if (coil != nullptr)
       coil->push_back({.position = {number(1), number(2), number(3)},
                        .weight = number(0) * Point(number(4), number(5), number(6)).normalized()});

@@ -71,10 +71,8 @@ void add_slices(Page& page, const Result& result) {
   const SourceLayer& layer = result.shown.front().view.layers.front();
   Volume t1 = read_volume(result.anatomy.t1);
   t1.to_world = head.placement.to_scanner->inverse().affine * t1.to_world;
-  Vector shares = Vector::Zero(layer.estimate.map.size());
-  for (const int region : coloured_regions(layer.estimate)) shares[region] = layer.estimate.map[region];
-  const Volume heat =
-      paint_regions(head, shares / std::max(shares.maxCoeff(), 1e-30F), Eigen::Affine3d::Identity());
+  const Vector shares = colour_shares(layer.estimate).array() + 1e-3F;  // 0 is not drawn
+  const Volume heat = paint_regions(head, shares, Eigen::Affine3d::Identity());
   page.add_heading("The strongest peak on the MRI");
   page.add_picture("Slices of the T1 through the peak",
                    draw_slices(t1, heat, head.regions.position[layer.peak]).png());

@@ -173,6 +173,16 @@ std::vector<int> coloured_regions(const Estimate& estimate) {
   return regions;
 }
 
+Vector colour_shares(const Estimate& estimate) {
+  const std::vector<int> regions = coloured_regions(estimate);
+  const Eigen::ArrayXf strengths = estimate.map(regions);
+  Vector shares = Vector::Constant(estimate.map.size(), -1);
+  if (regions.empty()) return shares;
+  const float span = strengths.maxCoeff() - strengths.minCoeff();
+  shares(regions) = 1 - (strengths.maxCoeff() - strengths) / (span > 0 ? span : 1);
+  return shares;
+}
+
 Image SourceView::figure(const ShownSegment& segment) const {
   const SourceLayer& layer = segment.layers.front();
   const Lettering lettering;
@@ -184,15 +194,8 @@ Image SourceView::figure(const ShownSegment& segment) const {
   lettering.write(image, layer.finding, {30, 100}, small, Lettering::left, image.width - 60);
 
   const std::vector<int> regions = coloured_regions(layer.estimate);
-  const Vector strengths = layer.estimate.map(regions);
-  Vector shares = Vector::Constant(layer.estimate.map.size(), -1);
-  if (!regions.empty()) {
-    const float span = strengths.maxCoeff() - strengths.minCoeff();
-    for (const int region : regions)
-      shares[region] = span > 0 ? (layer.estimate.map[region] - strengths.minCoeff()) / span : 1;
-    draw_scale(image, lettering, strengths, layer.units + " (RMS)");
-  }
-  draw_views(image, lettering, parts_->cortex, shares);
+  if (!regions.empty()) draw_scale(image, lettering, layer.estimate.map(regions), layer.units + " (RMS)");
+  draw_views(image, lettering, parts_->cortex, colour_shares(layer.estimate));
   const bool has_outline = std::ranges::count(parts_->cortex.outline, 1) > 0;
   const std::string key = std::string(has_outline ? "Blue line: resection. " : "") +
                           (parts_->cortex.contacts.empty() ? "" : "Blue dots: contacts.");

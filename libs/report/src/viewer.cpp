@@ -16,7 +16,7 @@ namespace {
 using Json = nlohmann::json;
 
 constexpr Index most_frames = 500;
-constexpr Index most_values = 500'000;  // of one estimate
+constexpr Index most_values = 3'400'000;  // of all the estimates on a page
 
 template <class T>
 std::string packed(const T* values, Index count) {
@@ -58,10 +58,12 @@ Json map_json(const ScalpMap& map) {
 }
 
 /// A long segment shows every so many samples, among them that of its peak.
-Json segment_json(const ShownSegment& segment, const SourceView::Parts& parts) {
+Json segment_json(const ShownSegment& segment, const SourceView::Parts& parts, Index segments) {
   const Index samples = segment.data.cols();
   const Index regions = segment.layers.front().estimate.map.size();
-  const Index stride = std::max<Index>(1, divide_up(samples, std::min(most_frames, most_values / regions)));
+  const Index stride = std::max<Index>(
+      1, divide_up(samples, std::clamp<Index>(most_values / (regions * segments * std::ssize(segment.layers)),
+                                              1, most_frames)));
   const Index peak = std::lround((segment.peak_time - segment.onset) * parts.rate);
   const auto frames = Eigen::seqN(peak % stride, divide_up(samples - peak % stride, stride), stride);
   Json json = {{"title", segment.title},
@@ -109,7 +111,8 @@ std::string SourceView::viewer(const std::vector<ShownSegment>& segments, const 
     data["heat"].push_back({colour[0], colour[1], colour[2]});
   }
   for (const ScalpMap& map : parts_->maps) data["maps"].push_back(map_json(map));
-  for (const ShownSegment& segment : segments) data["segments"].push_back(segment_json(segment, *parts_));
+  for (const ShownSegment& segment : segments)
+    data["segments"].push_back(segment_json(segment, *parts_, std::ssize(segments)));
 
   std::string html(embedded::viewer_markup);
   html += R"(<script id="data" type="application/json">)";

@@ -62,4 +62,7 @@ Image draw_slices(const Volume& t1, const Volume& heat, const Point& point);
 /// value.
 std::vector<int> coloured_regions(const Estimate& estimate);
 
+/// From 0 for the weakest of those regions to 1 for the strongest; -1 for all others.
+Vector colour_shares(const Estimate& estimate);
+
 }  // namespace candle
