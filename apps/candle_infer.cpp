@@ -80,7 +80,6 @@ ExitCode run(int argc, char** argv) {
   if (batch.method.name == "candle") require_models(argv);
   refuse_conflicts(command_line);
   batch.options.use_cache = !command_line.was_given("no-cache");
-  if (!command_line.was_given("method") && batch.method.model.empty()) batch.method.name = "sloreta";
   const BatchCounts counts = run_batch(batch);
   if (counts.refused + counts.failed == 0) return exit_done;
   if (counts.done > 0) return exit_skipped_items;
