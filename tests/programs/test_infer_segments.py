@@ -125,6 +125,11 @@ def test_cleaned_data_of_lower_rank_give_the_same_answer(tmp_path, cap):
         assert strongest(sources) == [REGION]
 
 
+def test_a_few_sources_without_noise_are_not_taken_for_cleaning(tmp_path, cap):
+    volts = cap.rhythm() + cap.rhythm(region=OTHER_REGION, hertz=7)
+    assert "rank" not in cap.infer(write_edf(tmp_path / "a.edf", cap.names, volts))[1]
+
+
 def test_a_single_sample_is_localised_as_it_is(tmp_path, cap):
     sources, said = cap.infer(write_npy(tmp_path / "a.npy", cap.names, cap.field()[:, None]), write="report,figure,stc")
     assert strongest(sources) == [REGION]

@@ -27,9 +27,10 @@ Eigen::MatrixXd empty_directions(const Eigen::MatrixXd& covariance, Index least_
   const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(covariance);
   const Eigen::VectorXd& values = solver.eigenvalues();
   const double largest = values.maxCoeff();
+  constexpr double rounding = 1e-6;  // below this, single precision makes cliffs of its own
   Index count = std::max<Index>(0, values.size() - std::max<Index>(6, least_rank));
   while (count > 0 && (values[count - 1] > values[count] / 300 || values[count - 1] > 1e-4 * largest ||
-                       values[count] < 1e-12 * largest))
+                       values[count] < rounding * largest))
     --count;
   return solver.eigenvectors().leftCols(count);
 }
