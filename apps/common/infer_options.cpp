@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace candle {
 namespace {
@@ -37,7 +38,7 @@ auto* range_into(std::optional<Range>& range, const char* option, Range allowed 
 
 auto* number_into(double& number, const char* option, const char* unit, Range allowed) {
   return po::value(&number)->value_name(unit)->notifier([option, allowed](double value) {
-    if (!(value >= allowed.low && value <= allowed.high))
+    if (std::isnan(value) || value < allowed.low || value > allowed.high)
       throw InputError(option, "is {}, but must be from {} to {}", value, allowed.low, allowed.high);
   });
 }

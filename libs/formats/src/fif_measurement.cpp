@@ -99,26 +99,26 @@ Gains read_measurement(const File& file, RecordingFile& recording) {
 
 namespace candle {
 
-Covariance read_fif_covariance(const Path& path) {
+Covariance read_fif_covariance(const Path& file) {
   using namespace fif;
-  const File file(path);
-  const auto blocks = file.root().all_blocks(block::covariance);
-  if (blocks.empty()) throw InputError(path, "holds no covariance");
+  const File contents(file);
+  const auto blocks = contents.root().all_blocks(block::covariance);
+  if (blocks.empty()) throw InputError(file, "holds no covariance");
   const Block& found = *blocks.front();
   Covariance covariance{
       .channels = name_list(found, tag::row_names), .values = {}, .bad_channels = bad_channels(found)};
   const Index size = checked_count(static_cast<double>(covariance.channels.size()), "number of channels", 1,
-                                   most_channels, path);
+                                   most_channels, file);
   const bool is_diagonal = found.find(tag::covariance) == nullptr;
-  const auto values = file.numbers(found, is_diagonal ? tag::covariance_diagonal : tag::covariance);
+  const auto values = contents.numbers(found, is_diagonal ? tag::covariance_diagonal : tag::covariance);
   if (std::ssize(values) != (is_diagonal ? size : size * (size + 1) / 2))
-    throw InputError(path, "holds a covariance whose size does not fit its {} channels", size);
+    throw InputError(file, "holds a covariance whose size does not fit its {} channels", size);
   covariance.values.setZero(size, size);
   for (Index row = 0, next = 0; row < size; ++row)  // the lower triangle, row by row
     for (Index column = is_diagonal ? row : 0; column <= row; ++column)
       covariance.values(row, column) = covariance.values(column, row) = values[next++];
   if (!covariance.values.allFinite() || covariance.values.diagonal().minCoeff() < 0)
-    throw InputError(path, "holds a covariance that is damaged");
+    throw InputError(file, "holds a covariance that is damaged");
   return covariance;
 }
 

@@ -15,7 +15,7 @@ using namespace fif;
 /// Adds the data of each part of a split file to one recording.
 class Collector {
  public:
-  Collector(const File& file, RecordingFile& recording) : recording_(recording), channels_(0), blocks_({}) {
+  Collector(const File& file, RecordingFile& recording) : recording_(recording), blocks_({}) {
     const Gains gains = read_measurement(file, recording);
     channels_ = std::ssize(recording.channels);
     const auto has = [&](int kind) { return !file.root().all_blocks(kind).empty(); };
@@ -177,7 +177,7 @@ class Collector {
   }
 
   RecordingFile& recording_;
-  Index channels_;
+  Index channels_ = 0;
   SampleBlocks blocks_;
   double first_sample_ = 0;
   std::set<std::pair<double, std::string>> annotations_;
@@ -192,12 +192,12 @@ std::optional<Path> next_part(const File& file, const Path& first, int number) {
         file.integer(*reference, tag::reference_role) != next_file)
       continue;
     const std::string stem = recording_stem(first);
-    const Path numbered = first.parent_path() / fmt::format("{}-{}{}", stem, number + 1,
-                                                            first.filename().string().substr(stem.size()));
+    Path numbered = first.parent_path() /
+                    fmt::format("{}-{}{}", stem, number + 1, first.filename().string().substr(stem.size()));
     const Tag* name = reference->find(tag::reference_name);
     std::error_code unusable_name;
     if (name == nullptr || std::filesystem::exists(numbered, unusable_name)) return numbered;
-    const Path named = first.parent_path() / Path(name->data).filename();
+    Path named = first.parent_path() / Path(name->data).filename();
     if (!std::filesystem::exists(named, unusable_name))
       throw InputError(first, "goes on in {}, which is missing", as_utf8(named.filename().string()));
     return named;

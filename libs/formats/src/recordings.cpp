@@ -85,7 +85,7 @@ std::vector<Path> search_folder(const Path& folder) {
 }  // namespace
 
 double checked_rate(double rate, const Path& file) {
-  if (!(rate >= 1e-4 && rate <= 1e7))
+  if (std::isnan(rate) || rate < 1e-4 || rate > 1e7)
     throw InputError(file, "claims a sampling rate of {:.4g} Hz; it must be from 0.0001 Hz to 10 MHz", rate);
   return rate;
 }

@@ -60,8 +60,10 @@ void trim(const Path& folder) {
         stem.starts_with(prefix) && stem.size() == prefix.size() + 24)
       entries.emplace_back(entry.last_write_time(), entry.file_size(), entry.path());
   std::ranges::sort(entries, std::greater());
-  for (std::uintmax_t total = 0; const auto& [used, size, file] : entries)
-    if ((total += size) > most_bytes) fs::remove(file);
+  for (std::uintmax_t total = 0; const auto& [used, size, file] : entries) {
+    total += size;
+    if (total > most_bytes) fs::remove(file);
+  }
 }
 
 std::optional<BuiltHead> look_up(const Path& file, const Path& picture) {

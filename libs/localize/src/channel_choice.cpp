@@ -24,7 +24,7 @@ class Sieve {
   explicit Sieve(const Recording& recording) : rows(recording.all_rows()), recording_(recording) {}
 
   template <class Predicate>
-  void drop(const std::string& reason, Predicate applies) {
+  void drop(const std::string& reason, const Predicate& applies) {
     Names dropped;
     std::vector<int> kept;
     for (const int row : rows) {

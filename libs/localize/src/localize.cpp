@@ -102,34 +102,34 @@ Localizer::Localizer(const MethodOptions& method) : shared_(std::make_unique<Sha
 
 Localizer::~Localizer() = default;
 
-Names Localizer::run(const Path& file, const LocalizeOptions& options, const Path& out) const {
+Names Localizer::run(const Path& recording, const LocalizeOptions& options, const Path& out) const {
   const Method& method = shared_->method;
-  const RecordingFile recording = open_recording(file, options.array);
+  const RecordingFile contents = open_recording(recording, options.array);
   Result result;
-  result.recording = file;
-  result.configuration = describe_job(file, recording, options, method);
+  result.recording = recording;
+  result.configuration = describe_job(recording, contents, options, method);
   if (fs::exists(out) && !fs::is_directory(out)) throw InputError(out, "exists and is not a folder");
   if (!options.overwrite && is_up_to_date(out, result.configuration))
     return {out.string() + " is up to date."};
 
-  Names& notes = result.notes = recording.notes;
+  Names& notes = result.notes = contents.notes;
   const Plan& plan = result.plan =
-      make_plan(recording, options.selection, method.preprocessing(), file, notes);
+      make_plan(contents, options.selection, method.preprocessing(), recording, notes);
   std::optional<Covariance> covariance;
-  if (!options.noise_covariance.empty()) covariance = read_covariance(options.noise_covariance, recording);
-  const auto known = shared_->heads.get(recording, options, file);
-  Montage montage(recording,
-                  choose_channels(recording, plan, known->head.sensors, covariance, options, file, notes),
+  if (!options.noise_covariance.empty()) covariance = read_covariance(options.noise_covariance, contents);
+  const auto known = shared_->heads.get(contents, options, recording);
+  Montage montage(contents,
+                  choose_channels(contents, plan, known->head.sensors, covariance, options, recording, notes),
                   known->head.sensors, notes);
   adopt_head(result, *known, montage);
   require_room(result);
   result.overlay = read_overlay(result.head, options);
 
-  const ExcerptReader reader(recording, plan, montage);
+  const ExcerptReader reader(contents, plan, montage);
   Problem problem = problem_of(result.head, plan.rate);
-  if (!covariance) narrow_to_rank(recording, plan, montage, problem.types, notes);
+  if (!covariance) narrow_to_rank(contents, plan, montage, problem.types, notes);
   if (covariance)
-    problem.noise_covariance = given_noise(*covariance, recording, montage, problem.types, notes);
+    problem.noise_covariance = given_noise(*covariance, contents, montage, problem.types, notes);
   else if (!plan.quiet.empty())
     problem.noise_covariance = estimated_noise(reader, plan, montage, problem.types, notes);
   problem.gain = multiply(montage.projector, problem.gain);

@@ -15,7 +15,9 @@ void copy_rows(HighFive::File& file, const std::string& name, const RowSpool& sp
   for (Index first = 0; first < rows; first += piece) {
     const Index count = std::min(piece, rows - first);
     const Eigen::VectorX<T> values = spool.get(first, count).reshaped<Eigen::RowMajor>().cast<T>();
-    dataset.select({size_t(first), 0}, {size_t(count), size_t(columns)}).write_raw(values.data());
+    dataset
+        .select({static_cast<size_t>(first), 0}, {static_cast<size_t>(count), static_cast<size_t>(columns)})
+        .write_raw(values.data());
   }
 }
 
@@ -64,7 +66,8 @@ void write_activity(HighFive::File& file, const Result& result) {
       padded = solution.activity->get(segment * regions, regions);
     else
       padded.setZero().leftCols(in_memory[segment]->cols()) = *in_memory[segment];
-    dataset.select({place++, 0, 0}, {1, size_t(regions), size_t(padded.cols())}).write_raw(padded.data());
+    dataset.select({place++, 0, 0}, {1, static_cast<size_t>(regions), static_cast<size_t>(padded.cols())})
+        .write_raw(padded.data());
   }
   hdf5::write(file, "activity_segment", kept);
 }

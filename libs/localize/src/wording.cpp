@@ -49,7 +49,7 @@ std::string title_of(const Result& result, int segment) {
   const Excerpt& excerpt = result.excerpt_of(segment);
   const bool is_window = result.plan.kind == RecordingKind::continuous;
   const double end = part.onset + static_cast<double>(part.samples - (is_window ? 0 : 1)) / result.plan.rate;
-  const std::string times = fmt::format("{:.3f} to {:.3f} s", part.onset, end);
+  std::string times = fmt::format("{:.3f} to {:.3f} s", part.onset, end);
   if (is_window) return times;
   const std::string label = excerpt.label.empty() ? "" : without_controls(excerpt.label) + ", ";
   if (result.plan.kind == RecordingKind::epochs)

@@ -1,8 +1,5 @@
 #include "lettering.hpp"
 
-#include <ft2build.h>
-#include FT_FREETYPE_H
-
 #include <bit>
 
 #include "candle/core/files.hpp"

@@ -1,12 +1,11 @@
 #pragma once
 
+#include <freetype/freetype.h>
+
 #include <memory>
 #include <string_view>
 
 #include "pen.hpp"
-
-struct FT_LibraryRec_;
-struct FT_FaceRec_;
 
 namespace candle {
 
