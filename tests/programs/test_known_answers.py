@@ -11,6 +11,7 @@ from recording_files import read_table, write_edf
 
 OCCIPITAL = {"lateraloccipital", "cuneus", "pericalcarine", "lingual"}
 TEMPORAL = {"temporalpole", "entorhinal", "fusiform", "inferiortemporal", "middletemporal", "superiortemporal"}
+TEMPORAL |= {"unknown"}  # Desikan's atlas has no name for the surface over the amygdala
 
 
 @pytest.fixture(scope="module")
@@ -34,11 +35,16 @@ def parcel_of(real_data):
 
 
 @pytest.mark.parametrize("stem", ["seizure1", "seizure2", "seizure3"])
-def test_the_seizures_peak_in_the_right_anterior_temporal_lobe(tmp_path, known, parcel_of, stem):
-    run("candle-infer", known / "seizure" / f"{stem}.edf", "--out", tmp_path)
-    peak = read_table(tmp_path / stem / "peaks.tsv")[0]
-    side, parcel = parcel_of(arrays(tmp_path / stem / "sources.h5"), peak["region"])
+def test_the_seizures_are_found_in_the_resected_temporal_lobe(tmp_path, known, parcel_of, stem):
+    label = known / "seizure" / "rh.resection.label"
+    run("candle-infer", known / "seizure" / f"{stem}.edf", "--resection", label, "--out", tmp_path)
+    peak, sources = read_table(tmp_path / stem / "peaks.tsv")[0], arrays(tmp_path / stem / "sources.h5")
+    side, parcel = parcel_of(sources, peak["region"])
     assert (side, parcel in TEMPORAL, float(peak["mni_y_mm"]) > -25) == ("rh", True, True), (parcel, peak)
+    assert float(read_table(tmp_path / "summary.tsv")[0]["resection_mm"]) < 10
+    resected = nibabel.freesurfer.read_label(label) + len(sources["vertex_region"]) // 2
+    active = np.flatnonzero(np.isin(sources["vertex_region"], np.flatnonzero(sources["active"][0])))
+    assert 2 * len(np.intersect1d(active, resected)) / (len(active) + len(resected)) >= 0.5
 
 
 def test_alpha_with_closed_eyes_is_occipital(tmp_path, known, parcel_of):

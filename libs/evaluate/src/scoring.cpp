@@ -92,7 +92,7 @@ Results score(const World& world, const SampleSet& set, const std::vector<Conten
               run_as_tuned(contest, contenders[index], tuned.of(sample.labels.subject)[index], sample);
           store(measure(sample, estimate, estimate.active), values);
           if (!estimate.probability || sample.site) continue;
-          store(measure(sample, estimate, above_otsu_threshold(estimate.map)), values + count);
+          store(measure(sample, estimate, pool_over_time(estimate.activity).active), values + count);
           Calibration::Map(values + 2 * count) = calibration_of(*estimate.probability, sample.sources);
         }
       });

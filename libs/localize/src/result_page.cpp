@@ -111,7 +111,8 @@ std::string result_page(const Result& result, const SourceView& view) {
   page.add_markup(view.viewer(segments, timeline_of(result)));
   page.add_heading("Foci");
   page.add_table(peak_rows(result));
-  page.add_paragraph(fmt::format("Strength is in {}, as the RMS over the segment.", result.units));
+  page.add_paragraph(fmt::format("Strength is in {}, as the RMS over the segment{}.", result.units,
+                                 result.solution->probability ? " times the probability" : ""));
   if (!result.anatomy.t1.empty()) add_slices(page, result);
   page.add_heading("What was left out or changed");
   page.add_list(result.notes.empty() ? Names{"Nothing."} : result.notes);

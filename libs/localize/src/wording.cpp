@@ -93,10 +93,11 @@ std::string methods_paragraph(const Result& result) {
           : "another program's model",
       result.head.is_template ? "the fsaverage template" : "the subject's own head", result.method,
       result.noise,
-      result.solution->probability ? "The model gives each region's probability of being a source, and from "
-                                     "those the active regions, which may be none."
-                                   : "Regions above Otsu's threshold are active; that rule marks some even "
-                                     "in a segment without a focal source.",
+      result.solution->probability
+          ? "That is weighted by the model's probability that the region is a source. The probabilities also "
+            "give the active regions, which may be none."
+          : "Regions above Otsu's threshold are active; that rule marks some even "
+            "in a segment without a focal source.",
       CANDLE_VERSION);
 }
 

@@ -9,10 +9,7 @@ namespace {
 
 /// A region raises Dice, 2 shared / (chosen + sources), if its probability is more than half of it.
 size_t best_overlapping_count(const Vector& probability, const std::vector<int>& likeliest) {
-  // Regions are sources together, so where the choice is right there are more than the probabilities add up
-  // to.
-  constexpr double togetherness = 1.3;
-  const double sources = togetherness * probability.sum();
+  const double sources = probability.sum();
   double shared = 0;
   size_t count = 0;
   while (count < likeliest.size() &&

@@ -47,7 +47,9 @@ class AdaptiveSolver final : public Solver {
           (*estimate.probability)[region] = std::max((*estimate.probability)[region], probability(0, group));
         }
     }
-    estimate.map = estimate.activity.rowwise().norm() / std::sqrt(eeg.cols());
+    // The activity also holds the background, whose peaks are not the sources'.
+    estimate.map =
+        estimate.activity.rowwise().norm().cwiseProduct(*estimate.probability) / std::sqrt(eeg.cols());
     if (has_source) estimate.active = active_set(*estimate.probability, positions_);
     return estimate;
   }
