@@ -41,7 +41,7 @@ def test_the_seizures_are_found_in_the_resected_temporal_lobe(tmp_path, known, p
     peak, sources = read_table(tmp_path / stem / "peaks.tsv")[0], arrays(tmp_path / stem / "sources.h5")
     side, parcel = parcel_of(sources, peak["region"])
     assert (side, parcel in TEMPORAL, float(peak["mni_y_mm"]) > -25) == ("rh", True, True), (parcel, peak)
-    assert float(read_table(tmp_path / "summary.tsv")[0]["resection_mm"]) < 10
+    assert json.loads((tmp_path / stem / "summary.json").read_text())["resection_mm"] < 10
     resected = nibabel.freesurfer.read_label(label) + len(sources["vertex_region"]) // 2
     active = np.flatnonzero(np.isin(sources["vertex_region"], np.flatnonzero(sources["active"][0])))
     assert 2 * len(np.intersect1d(active, resected)) / (len(active) + len(resected)) >= 0.5
