@@ -8,7 +8,7 @@ import pytest
 from safetensors import safe_open
 
 from bench._windows import dice, localised
-from helpers import ROOT, TINY_DATA, arrays, refused, run, settings
+from helpers import ROOT, TINY_DATA, arrays, run, settings
 from simgen_helpers import simgen
 from train_helpers import column, command
 
@@ -52,10 +52,6 @@ def test_its_losses_do_not_depend_on_the_micro_batch(tmp_path, dataset):
     for size in (1, 5):
         run(*command(dataset, tmp_path / str(size), ADAPTIVE, steps=3, micro_batch=size, learning_rate=0.001))
     assert column(tmp_path / "1", "loss") == pytest.approx(column(tmp_path / "5", "loss"), rel=1e-3)
-
-
-def test_a_model_for_one_cap_refuses_changing_ones(tmp_path, dataset):
-    refused(*command(dataset, tmp_path, {"conditions.channels": 19}), naming=["conditions", "paper"])
 
 
 def test_the_shipped_file_is_small_and_was_trained_as_its_configuration_says(varied_data):

@@ -61,11 +61,6 @@ std::string TrainingData::identity() const {
 }
 
 void TrainingData::require_one_layout() const {
-  if (Conditions(config_).change_shapes())
-    throw InputError(
-        "conditions",
-        "change the channels, regions or length of windows, which the architecture {} cannot take",
-        config_.text("model.architecture"));
   for (const char* key :
        {"conditions.channels", "conditions.coarser_atlas", "conditions.shorter", "conditions.longer"})
     if (std::ranges::max(config_.numbers(key, 0)) > 0)
