@@ -1,4 +1,5 @@
-// Gives the demo something to localise: the first test window of a data set, as an EDF file.
+// Gives the demo something to localise: of a data set's first test windows, the one with the largest EEG, as
+// an EDF file.
 #include "candle/dataset/sampler.hpp"
 #include "candle/formats/edf.hpp"
 #include "common/command_line.hpp"
@@ -12,7 +13,9 @@ int main(int argc, char** argv) {
     const DatasetReader dataset(argv[1]);
     const WindowSampler sampler(dataset, Split::test, {.rate = rate, .snr_db = {.low = 15, .high = 15}});
     if (sampler.empty()) throw InputError(dataset.path(), "has no test split");
-    const Window window = sampler.draw(0);
+    Window window = sampler.draw(0);
+    for (int index = 1; index < 8; ++index)
+      if (Window other = sampler.draw(index); other.eeg.norm() > window.eeg.norm()) window = std::move(other);
     write_edf(argv[2], dataset.catalogue().channels,
               window.eeg.normalized() * (rms_volts * std::sqrt(window.eeg.size())), rate);
     Names sources;
