@@ -30,7 +30,7 @@ Eigen::MatrixXd noise_whitener(const Problem& problem) {
     scale[channel] = 1 / usual_noise(problem.types.empty() ? "eeg" : problem.types[channel]);
   const Eigen::MatrixXd gain = scale.asDiagonal() * problem.gain.cast<double>();
   // Single precision leaves about 1e-14 of the power in a direction that has been removed.
-  const Eigen::MatrixXd basis = principal_rows(gain * gain.transpose(), 1e-12, 0) * scale.asDiagonal();
+  Eigen::MatrixXd basis = principal_rows(gain * gain.transpose(), 1e-12, 0) * scale.asDiagonal();
   if (basis.rows() == 0) throw InputError("the lead field is zero at every channel that is used");
   if (!problem.noise_covariance) return basis;
   // As in MNE-Python, noise at the coils is taken to be independent of that at the electrodes.

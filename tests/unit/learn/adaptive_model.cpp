@@ -70,8 +70,11 @@ TEST_CASE("the shipped model does not depend on units, sign or the order of chan
 }
 
 TEST_CASE("the shipped model finds a discharge at any number of samples, regions and channels") {
+  struct Sizes {
+    int subdivisions, sensors, samples;
+  };
   for (const auto& [subdivisions, sensors, samples] :
-       {std::tuple(3, 1, 1), {3, 1, 13}, {3, 2, 125}, {3, 1, 900}, {2, 1, 125}, {4, 1, 125}}) {
+       {Sizes{3, 1, 1}, {3, 1, 13}, {3, 2, 125}, {3, 1, 900}, {2, 1, 125}, {4, 1, 125}}) {
     INFO(fmt::format("{} subdivisions, {} samples", subdivisions, samples));
     const Problem problem = toy_problem(subdivisions, sensors);
     const Estimate estimate = solve(problem, discharge(problem, samples));
