@@ -21,7 +21,7 @@ function colouring(layer, segment, frame) {
   for (const region of regions)
     if (values[region] >= low && high > 0)
       colours[region] = data.heat[high > low ? Math.min(top, Math.round((top * (values[region] - low)) / (high - low))) : top];
-  const units = { map: `${layer.units} (RMS)`, activity: `${layer.units} (magnitude)`, probability: "probability" }[mode];
+  const units = { map: `${layer.units} (strength)`, activity: `${layer.units} (magnitude)`, probability: "probability" }[mode];
   return { colours, low, high, units };
 }
 
