@@ -4,6 +4,7 @@ function(candle_compile_options target)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
                                            $<$<BOOL:${CANDLE_WERROR}>:-Werror>)
   target_link_options(${target} PRIVATE LINKER:--as-needed)
+  candle_precompile_headers(${target})
 endfunction()
 
 # candle_library(NAME SOURCES files... PUBLIC targets... PRIVATE targets...) defines candle::NAME.
