@@ -12,9 +12,16 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The linker's list of its inputs leaves spaces unescaped, and programs in such a path would never be up to date.
+set(CMAKE_LINK_DEPENDS_USE_LINKER OFF)
 # The build tree has an installation's layout, so programs find their data in the same way in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Where `tools/run install` puts the dependencies.
+set(runtime_folder lib/candle/runtime)
+set(CMAKE_INSTALL_RPATH $ORIGIN/../${runtime_folder}/lib)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+# CMake would pad a build tree's path with an empty entry, which has libraries looked for in the working folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Sanitizers.cmake)
@@ -28,6 +35,7 @@ endforeach()
 add_subdirectory(apps)
 include(cmake/TemplateHead.cmake)
 configure_file(models/candle.safetensors share/candle/candle.safetensors COPYONLY)
+include(cmake/Install.cmake)
 
 if(CANDLE_TESTS)
   enable_testing()

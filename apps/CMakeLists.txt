@@ -1,3 +1,5 @@
+find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
+
 add_library(app_support STATIC common/command_line.cpp common/head_options.cpp)
 target_include_directories(app_support PUBLIC .)
 target_link_libraries(app_support PUBLIC candle::head Boost::program_options)
@@ -26,4 +28,4 @@ candle_program(candle-eval SOURCES candle_eval.cpp LINK app_support candle::eval
 
 set(programs candle-head simgen candle-train candle-infer candle-infer-model candle-eval)
 add_custom_target(programs DEPENDS ${programs} demo-recording)
-install(TARGETS ${programs} RUNTIME DESTINATION bin)
+set(installed_programs ${programs} PARENT_SCOPE)

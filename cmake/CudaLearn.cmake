@@ -32,6 +32,7 @@ endif()
 
 if(CANDLE_CUDA_LEARN AND torch_has_cuda)
   target_link_libraries(candle_learn PRIVATE candle_learn_gpu)
+  candle_export(learn_gpu)
 else()
   target_sources(candle_learn PRIVATE src/gpu/absent.cpp)
 endif()

@@ -1,4 +1,18 @@
+# What the libraries link. The installed CMake package reads this file too.
 find_package(Threads REQUIRED)
+
+# The compiler wrappers of MPI and HDF5 print their folders unquoted, so where those hold a space they are not asked.
+find_path(MPI_HEADER_FOLDER mpi.h)
+if(MPI_HEADER_FOLDER MATCHES " ")
+  foreach(language C CXX)
+    set(MPI_${language}_HEADER_DIR "${MPI_HEADER_FOLDER}" CACHE PATH "")
+    set(MPI_${language}_COMPILER_INCLUDE_DIRS "${MPI_HEADER_FOLDER}" CACHE STRING "")
+    set(MPI_${language}_LIB_NAMES mpi CACHE STRING "")
+  endforeach()
+  find_library(MPI_mpi_LIBRARY mpi REQUIRED)
+  set(HDF5_C_COMPILER_EXECUTABLE OFF CACHE STRING "")
+endif()
+
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS C CXX)
 
@@ -10,7 +24,6 @@ endif()
 set(HIGHFIVE_FIND_HDF5 OFF)
 find_package(HighFive 3 REQUIRED)
 
-find_package(Boost CONFIG REQUIRED COMPONENTS program_options)
 find_package(Eigen3 CONFIG REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(fmt REQUIRED)
@@ -27,7 +40,7 @@ function(candle_find_c_library target header library)
   find_path(${library}_INCLUDE_DIR ${header} REQUIRED)
   find_library(${library}_LIBRARY ${library} REQUIRED)
   add_library(${target} UNKNOWN IMPORTED)
-  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION ${${library}_LIBRARY}
+  set_target_properties(${target} PROPERTIES IMPORTED_LOCATION "${${library}_LIBRARY}"
                                              INTERFACE_INCLUDE_DIRECTORIES ${${library}_INCLUDE_DIR})
 endfunction()
 candle_find_c_library(libzip::zip zip.h zip)

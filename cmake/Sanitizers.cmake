@@ -8,7 +8,7 @@ if(CANDLE_SANITIZE)
                       $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
   add_link_options(-fsanitize=${CANDLE_SANITIZE})
 
-  # Parsing these is a third of the build.
+  # Parsing these anew for each file would take a third of the build.
   set(common_headers <Eigen/Dense> <algorithm> <filesystem> <fmt/ranges.h> <fmt/format.h> <functional> <map> <set>)
   file(CONFIGURE OUTPUT empty.cpp CONTENT "")
   foreach(target common_headers torch_headers)

@@ -7,15 +7,24 @@ function(candle_compile_options target)
   candle_precompile_headers(${target})
 endfunction()
 
+# Puts the target candle_NAME in the CMake package, as candle::NAME.
+function(candle_export name)
+  set_target_properties(candle_${name} PROPERTIES EXPORT_NAME ${name})
+  install(TARGETS candle_${name} EXPORT candle ARCHIVE DESTINATION lib INCLUDES DESTINATION include)
+endfunction()
+
 # candle_library(NAME SOURCES files... PUBLIC targets... PRIVATE targets...) defines candle::NAME.
 function(candle_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;PUBLIC;PRIVATE" ${ARGN})
   list(TRANSFORM ARG_SOURCES PREPEND src/)
   add_library(candle_${name} STATIC ${ARG_SOURCES})
   add_library(candle::${name} ALIAS candle_${name})
-  target_include_directories(candle_${name} PUBLIC include PRIVATE src)
+  target_include_directories(candle_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+  target_compile_features(candle_${name} PUBLIC cxx_std_20)
   target_link_libraries(candle_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
   candle_compile_options(candle_${name})
+  candle_export(${name})
+  install(DIRECTORY include/ DESTINATION include)
 endfunction()
 
 # candle_program(NAME SOURCES files... LINK targets...)

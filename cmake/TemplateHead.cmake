@@ -43,4 +43,3 @@ add_custom_command(
   VERBATIM)
 add_custom_target(template_head ALL DEPENDS ${data}/fsaverage5/bem/inner_skull.surf)
 add_dependencies(programs template_head)
-install(DIRECTORY ${data} DESTINATION share)

@@ -20,6 +20,10 @@ if(TARGET test-learn)
   target_link_libraries(test-learn PRIVATE torch)
 endif()
 
+# Built by test_install.py as a project of its own. It stands here for the linter.
+candle_program(outside-project SOURCES package/main.cpp LINK candle::learn)
+set_target_properties(outside-project PROPERTIES EXCLUDE_FROM_ALL ON)
+
 candle_program(probe-bem SOURCES probes/bem.cpp LINK candle::head)
 candle_program(probe-volume SOURCES probes/volume.cpp LINK candle::formats)
 candle_program(probe-recording SOURCES probes/recording.cpp LINK candle::formats)

@@ -16,6 +16,7 @@ else()
   candle_compile_options(candle_dynamics_gpu)
 endif()
 target_link_libraries(candle_dynamics_gpu PUBLIC candle::dynamics)
+candle_export(dynamics_gpu)
 
 candle_library(
   dynamics

@@ -15,7 +15,7 @@ set_source_files_properties(src/kernels/kda_cpu.cpp PROPERTIES COMPILE_OPTIONS -
 # LibTorch's parallel loop is inline, and uses its threads only if it is compiled with OpenMP.
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 set_source_files_properties(src/kernels/torch_threads.cpp PROPERTIES COMPILE_FLAGS ${OpenMP_CXX_FLAGS})
-target_link_libraries(candle_learn PRIVATE ${OpenMP_CXX_LIBRARIES})
+target_link_options(candle_learn INTERFACE "SHELL:${OpenMP_CXX_FLAGS}")
 
 # See cmake/gloo/gloo/context.h. A LibTorch that ships Gloo's headers is searched first.
 set(gloo_headers ${CMAKE_CURRENT_BINARY_DIR}/gloo_headers)

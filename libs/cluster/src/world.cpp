@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "candle/core/error.hpp"
 #include "candle/core/log.hpp"
@@ -19,9 +20,19 @@ void sum_in_pieces(std::span<T> values, MPI_Datatype type) {
                   type, MPI_SUM, MPI_COMM_WORLD);
 }
 
+/// On one machine shared memory is enough, and Open MPI would take a second to probe the network.
+void keep_off_the_network_if_possible() {
+  const Launch launch = detect_launch();
+  if (launch.local_size != launch.size || launch.launcher == Launcher::torchrun) return;
+  if (environment_variable("OMPI_MCA_pml") || environment_variable("OMPI_MCA_btl")) return;
+  setenv("OMPI_MCA_pml", "ob1", 1);
+  setenv("OMPI_MCA_btl", "self,vader", 1);  // shared memory, by the name that versions 4 and 5 both know
+}
+
 }  // namespace
 
 World::World() {
+  keep_off_the_network_if_possible();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);

@@ -101,10 +101,6 @@ void write_atomically(const Path& target, const std::function<void(const Path&)>
   }
 }
 
-Path installed_data() {
-  return fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/candle";
-}
-
 std::uint32_t checksum(std::span<const std::byte> bytes, std::uint32_t running) {
   if (bytes.empty()) return running;
   return crc32_z(running, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
