@@ -25,6 +25,7 @@ set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Sanitizers.cmake)
+include(cmake/PrecompiledHeaders.cmake)
 include(cmake/Targets.cmake)
 
 # A library uses only those before it.

@@ -1,6 +1,5 @@
 add_library(candle_installed_data STATIC src/installed_data.cpp)
 target_compile_definitions(candle_installed_data PRIVATE CANDLE_DATA_FOLDER="share/candle")
-candle_compile_options(candle_installed_data)
 
 candle_library(
   core

@@ -11,7 +11,8 @@ build:
   skip: not linux
   script:
     - >
-      cmake -S . -B build -G Ninja $CMAKE_ARGS -DCANDLE_TESTS=OFF -DCMAKE_INSTALL_PREFIX="$PREFIX"
+      cmake -S . -B build -G Ninja $CMAKE_ARGS -DCANDLE_TESTS=OFF -DCANDLE_PRECOMPILE_HEADERS=ON
+      -DCMAKE_CXX_FLAGS="$CPPFLAGS $CXXFLAGS" -DCMAKE_INSTALL_PREFIX="$PREFIX"
       -DCMAKE_PREFIX_PATH="$PREFIX" -DPython3_EXECUTABLE="$BUILD_PREFIX/bin/python"
     - cmake --build build --parallel "$CPU_COUNT"
     - cmake --install build
