@@ -57,6 +57,7 @@ int main(int argc, char** argv) {
     command_line.add()("estimates", po::value(&estimates)->value_name("[NAME=]PATH"),
                        "also score another tool's estimates");
     command_line.add()("export", "only write DIR/inputs.h5, for another tool to work on");
+    command_line.add()("overwrite", "replace results of other settings");
     command_line.add()("set", po::value(&overrides)->value_name("KEY=VALUE"), "change a setting");
     command_line.add_threads("threads of each rank (default: its share of the cores)");
     if (!command_line.parse(argc, argv)) return exit_done;
@@ -76,7 +77,8 @@ int main(int argc, char** argv) {
         if (!estimates.empty()) config.set(fmt::format("eval.estimates={}", estimates));
       });
       const auto run = command_line.was_given("export") ? export_inputs : evaluate;
-      return run(world, config, out) > 0 ? exit_skipped_items : exit_done;
+      return run(world, config, out, command_line.was_given("overwrite")) > 0 ? exit_skipped_items
+                                                                              : exit_done;
     });
   });
 }

@@ -1,5 +1,7 @@
-#include "candle/core/files.hpp"
+#include <algorithm>
+
 #include "candle/core/log.hpp"
+#include "candle/core/replacing.hpp"
 #include "candle/head/head_cache.hpp"
 #include "candle/head/ready_lead_field.hpp"
 #include "candle/report/head_picture.hpp"
@@ -15,6 +17,36 @@ std::string check_picture(const Subject& subject, const Sensors& sensors) {
                          sensors.electrodes(), {sensors.names.begin() + coils, sensors.names.end()},
                          {sensors.positions.begin(), sensors.positions.begin() + coils})
       .png();
+}
+
+bool holds(const Path& file, const Head& head) {
+  try {
+    const Head stored = read_head(file);
+    return stored.configuration == head.configuration &&
+           std::ranges::equal(stored.lead_field.reshaped(), head.lead_field.reshaped());
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+/// Another head in that place is kept under a number, as `cp --backup=numbered` would.
+void save(const Path& out, const Head& head, const std::string& picture) {
+  namespace fs = std::filesystem;
+  const Workplace work(out);
+  write_head(work.fresh(), head);
+  const Path picture_file = Path(out).replace_extension() += "-check.png";
+  if (fs::exists(out) && !fs::is_empty(out) && !holds(out, head)) {
+    Path backup;
+    for (int number = 1; backup.empty() || fs::exists(backup); ++number)
+      backup = fmt::format("{}.~{}~", out.string(), number);
+    if (fs::exists(picture_file)) fs::rename(picture_file, Path(backup) += "-check.png");
+    fs::rename(out, backup);
+    inform("The head that was in {} is now {}.", out.string(), backup.string());
+  }
+  fs::rename(work.fresh(), out);
+  if (picture.empty()) return;
+  write_bytes(work.fresh(), picture);
+  fs::rename(work.fresh(), picture_file);
 }
 
 ExitCode run(int argc, char** argv) {
@@ -61,11 +93,8 @@ ExitCode run(int argc, char** argv) {
       return BuiltHead{.head = import_head(options, lead_field, dipoles), .picture = ""};
     return command_line.was_given("no-cache") ? build_head(request) : cached_head(request);
   }();
+  save(out, head, picture);
   if (!forward_file.empty()) export_forward(forward_file, head);
-  write_head(out, head);
-  if (!picture.empty())
-    write_atomically(Path(out).replace_extension() += "-check.png",
-                     [&](const Path& file) { write_bytes(file, picture); });
   for (const auto& note : head.notes) log_line(note);
   inform("Wrote {}: {} channels x {} regions of {}{}.", out, head.lead_field.rows(), head.lead_field.cols(),
          head.subject, was_cached ? ", from the cache" : "");

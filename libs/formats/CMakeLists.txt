@@ -1,7 +1,7 @@
 candle_library(
   formats
   SOURCES coil_definitions.cpp connectivity.cpp edf.cpp edf_writer.cpp electrodes.cpp fif.cpp fif_forward.cpp
-          fif_forward_writer.cpp fif_records.cpp fif_tree.cpp freesurfer.cpp gifti.cpp hdf5.cpp
+          fif_forward_writer.cpp fif_records.cpp fif_tree.cpp freesurfer.cpp gifti.cpp hdf5.cpp hdf5_damage.cpp
           matlab.cpp mgh.cpp nifti.cpp npy.cpp numeric_table.cpp peak_database.cpp sparse_npz.cpp surfaces.cpp
           table.cpp zip_member.cpp label.cpp stimulation_study.cpp
           # Recordings

@@ -1,5 +1,6 @@
 import pytest
 
+from fault_helpers import make_tiny_study
 from helpers import DEMO, REAL_DATA, TINY_DATA, TINY_TRAINING, run, settings
 from infer_helpers import make_cap
 
@@ -14,6 +15,11 @@ def _own_cache(tmp_path_factory):
 @pytest.fixture(scope="session")
 def cap(tmp_path_factory):
     return make_cap(tmp_path_factory.mktemp("cap"))
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    return make_tiny_study(tmp_path_factory.mktemp("tiny"))
 
 
 @pytest.fixture(scope="session")

@@ -164,7 +164,11 @@ def test_parmigianis_layout_on_a_subject_and_on_the_template(tmp_path, head, tra
     activity[head["vertex_region"] == 800, 2] = 1.5
     with h5py.File(tmp_path / "tool.h5", "w") as file:
         file[f"{prefix}_run-01/activity"] = activity
-    run(*candle_eval(tmp_path / "own", *options, "--subjects", subject.parent, "--estimates", tmp_path / "tool.h5"))
+    run(
+        *candle_eval(
+            tmp_path / "own", *options, "--subjects", subject.parent, "--estimates", tmp_path / "tool.h5", "--overwrite"
+        )
+    )
     dispersion = 1000 * np.linalg.norm(head["position"][900] - site) / np.sqrt(5)
     assert scores(tmp_path / "own", method="tool") == pytest.approx([0, dispersion], abs=0.01)
 
@@ -187,7 +191,9 @@ def test_a_resection_is_the_same_as_a_label_and_as_a_volume(tmp_path, head, adap
     ]
     write_table(tmp_path / "study.tsv", "recording mask electrodes start end", lines)
 
-    command = candle_eval(tmp_path / "out", "--resections", tmp_path / "study.tsv", "--method", "sloreta")
+    command = candle_eval(
+        tmp_path / "out", "--resections", tmp_path / "study.tsv", "--method", "sloreta", "--overwrite"
+    )
     run(*command)
     label, volume, whole = np.reshape(scores(tmp_path / "out"), (3, 4))
     assert volume == pytest.approx(label, rel=0.05)

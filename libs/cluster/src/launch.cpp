@@ -48,6 +48,8 @@ Launch detect_launch() {
   if (environment_variable("OMPI_COMM_WORLD_SIZE"))
     return launch_from(Launcher::mpirun, "OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE",
                        "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (environment_variable("MPI_LOCALNRANKS"))  // MPICH's and Intel's
+    return launch_from(Launcher::mpirun, "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS");
   // A batch script, or the shell of salloc, has SLURM_NTASKS too, but is no step.
   if (environment_variable("SLURM_STEP_NUM_TASKS"))
     return launch_from(Launcher::srun, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",

@@ -21,8 +21,7 @@ void sum_in_pieces(std::span<T> values, MPI_Datatype type) {
 }
 
 /// On one machine shared memory is enough, and Open MPI would take a second to probe the network.
-void keep_off_the_network_if_possible() {
-  const Launch launch = detect_launch();
+void keep_off_the_network_if_possible(const Launch& launch) {
   if (launch.local_size != launch.size || launch.launcher == Launcher::torchrun) return;
   if (environment_variable("OMPI_MCA_pml") || environment_variable("OMPI_MCA_btl")) return;
   setenv("OMPI_MCA_pml", "ob1", 1);
@@ -32,14 +31,20 @@ void keep_off_the_network_if_possible() {
 }  // namespace
 
 World::World() {
-  keep_off_the_network_if_possible();
+  const Launch launch = detect_launch();
+  keep_off_the_network_if_possible(launch);
+  // Without a launcher to tidy up, Open MPI would leave a file in /dev/shm at every start.
+  if (launch.size == 1) setenv("OMPI_MCA_btl", "self", 1);
+  // On one node its shared file pointers, which we do not use, take one semaphore for all files of one name.
+  // A run killed while it held that would hang every later one.
+  setenv("OMPI_MCA_sharedfp", "^sm", 0);
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
-  if (const Launch launch = detect_launch(); launch.size != size_) {
+  if (launch.size != size_) {
     MPI_Finalize();
-    if (launch.rank != 0) throw InputError("");
+    // Each says so, since the first to exit may have the others killed.
     throw InputError(fmt::format("{} processes were started, but MPI sees {}; use mpirun, or srun --mpi=pmix",
                                  launch.size, size_));
   }

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -15,6 +16,8 @@ namespace candle {
 namespace fs = std::filesystem;
 namespace {
 
+constexpr std::string_view temporary_prefix = ".partial-";
+
 std::string last_error() { return std::generic_category().message(errno); }
 
 void flush_to_disk(const Path& path) {
@@ -25,6 +28,20 @@ void flush_to_disk(const Path& path) {
   const std::string cause = last_error();
   close(descriptor);
   if (!flushed) throw std::runtime_error(path.string() + ": cannot be written: " + cause);
+}
+
+bool is_still_named(int descriptor, const Path& file) {
+  struct stat opened{};
+  struct stat named{};
+  return fstat(descriptor, &opened) == 0 && stat(file.c_str(), &named) == 0 && opened.st_ino == named.st_ino;
+}
+
+/// A killed run leaves the file that it was writing, which may be large.
+void remove_temporary_files(const Path& folder) {
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator(folder, ignored))
+    if (entry.path().filename().string().starts_with(temporary_prefix) && entry.is_regular_file(ignored))
+      fs::remove(entry.path(), ignored);
 }
 
 }  // namespace
@@ -89,7 +106,7 @@ void create_output_folder(const Path& folder) {
 void write_atomically(const Path& target, const std::function<void(const Path&)>& write) {
   const Path folder = target.has_parent_path() ? target.parent_path() : ".";
   create_output_folder(folder);
-  const Path temporary = folder / fmt::format(".partial-{:08x}", std::random_device()());
+  const Path temporary = folder / fmt::format("{}{:08x}", temporary_prefix, std::random_device()());
   try {
     write(temporary);
     flush_to_disk(temporary);
@@ -111,10 +128,12 @@ FolderLock::FolderLock(const Path& folder) {
   descriptor_ = open((folder / ".lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
   if (descriptor_ < 0) throw InputError(folder, "cannot be written to: {}", last_error());
   // Some cluster file systems have no locks at all; only a lock that is held stops us.
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+  const bool locked = flock(descriptor_, LOCK_EX | LOCK_NB) == 0;
+  if (locked ? !is_still_named(descriptor_, folder / ".lock") : errno == EWOULDBLOCK) {
     close(descriptor_);
     throw InputError(folder, "another run is writing to this folder");
   }
+  if (locked) remove_temporary_files(folder);
 }
 
 FolderLock::~FolderLock() { close(descriptor_); }

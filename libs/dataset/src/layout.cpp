@@ -95,11 +95,11 @@ void claim_records(HighFive::File& file, const Catalogue& catalogue) {
   const Index channels = std::ssize(catalogue.channels);
   const Index regions = std::ssize(catalogue.regions);
   const std::vector<std::uint64_t> unsealed(std::max(heads, simulations));
-  hdf5::write(file, "complete", std::vector{0});
-  hdf5::write(file, "heads/seal", unsealed.data(), {heads});
-  hdf5::write(file, "simulations/seal", unsealed.data(), {simulations});
-
   using HighFive::create_datatype;
+  hdf5::create(file, "complete", {1}, create_datatype<int>()).write_raw(unsealed.data());
+  hdf5::create(file, "heads/seal", {heads}, create_datatype<std::uint64_t>()).write_raw(unsealed.data());
+  hdf5::create(file, "simulations/seal", {simulations}, create_datatype<std::uint64_t>())
+      .write_raw(unsealed.data());
   hdf5::create(file, "heads/skipped", {heads}, create_datatype<int>());
   hdf5::create(file, "heads/note", {heads},
                HighFive::FixedLengthStringType(note_bytes, HighFive::StringPadding::NullPadded,

@@ -16,6 +16,27 @@ HighFive::File* open_in_parallel(const Path& file) {
 
 }  // namespace
 
+void restore_length(const Path& folder) {
+  namespace fs = std::filesystem;
+  const Path path = dataset_file(folder);
+  const std::uintmax_t size = fs::file_size(path);
+  const std::uintmax_t whole = hdf5::whole_size(path);
+  if (size >= whole) return;
+  std::error_code failure;
+  fs::resize_file(path, whole, failure);
+  if (failure) return;
+  bool has_catalogue = false;
+  try {
+    hdf5::read_file(path, dataset_format(), [&](const HighFive::File& file) {
+      has_catalogue = size >= H5Dget_offset(file.getDataSet("heads/leadfield").getId()) &&
+                      static_cast<double>(whole) < 2 * dataset_bytes(read_catalogue(file)) + 1e7;
+    });
+  } catch (const InputError&) {
+    has_catalogue = false;
+  }
+  if (!has_catalogue) fs::resize_file(path, size);
+}
+
 DatasetWriter::DatasetWriter(const Path& folder, const World& world)
     : world_(world), path_(dataset_file(folder)), file_(open_in_parallel(path_)) {
   const int complete = 0;

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
-#include "candle/core/files.hpp"
 #include "candle/core/log.hpp"
+#include "candle/core/replacing.hpp"
+#include "exchange.hpp"
 #include "report.hpp"
 #include "tables.hpp"
 
 namespace candle {
 namespace {
+namespace fs = std::filesystem;
 
 std::vector<SampleSet> sample_sets(const Config& config) {
   std::vector<SampleSet> sets = simulated_sets(config);
@@ -64,37 +66,43 @@ class Tuner {
   std::map<const SampleSet*, Choices> on_simulations_;
 };
 
-void write_text(const Path& file, const std::string& text) {
-  write_atomically(file, [&](const Path& temporary) { write_bytes(temporary, text); });
+constexpr const char* scores_name = "scores.tsv";
+
+[[noreturn]] void refuse_other_settings(const Path& culprit) {
+  throw InputError(culprit, "holds results of other settings; choose another --out, or give --overwrite");
 }
 
 /// Another program's folder may have a config.yaml or a report.html of its own.
-void claim_folder(const Path& out, std::optional<FolderLock>& lock) {
-  create_output_folder(out);
-  lock.emplace(out);
-  if (std::filesystem::exists(out / "scores.tsv")) return;
-  for (const char* name : {"config.yaml", "report.html", "summary.tsv", "tables.md"})
-    if (std::filesystem::exists(out / name))
+void require_free(const Path& out, const Config& config, bool overwrite) {
+  if (is_half_replaced(out, scores_name)) return;
+  if (fs::exists(out / scores_name)) {
+    if (!overwrite && (!fs::exists(out / "config.yaml") || read_bytes(out / "config.yaml") != config.yaml()))
+      refuse_other_settings(out);
+    return;
+  }
+  for (const char* name :
+       {"config.yaml", "report.html", "summary.tsv", "tables.md", "calibration.tsv", "tuning.tsv"})
+    if (fs::exists(out / name))
       throw InputError(out, "holds a {} that is not from candle-eval; choose another --out", name);
 }
 
-void write_tables(const Path& out, const std::vector<Summary>& summaries,
+void write_tables(const Path& folder, const std::vector<Summary>& summaries,
                   const std::vector<Contender>& contenders) {
-  write_text(out / "scores.tsv", as_tsv(score_rows(summaries)));
-  write_text(out / "summary.tsv", as_tsv(summary_rows(summaries)));
-  write_text(out / "calibration.tsv", as_tsv(calibration_rows(summaries)));
-  write_text(out / "tuning.tsv", as_tsv(tuning_rows(summaries, contenders)));
   std::string tables;
   for (const Summary& summary : summaries)
     tables += fmt::format("## {}\n\n{}\n{}\n\n", summary.results.condition.title(),
                           as_markdown(main_table(summary)), caption_of(summary));
-  write_text(out / "tables.md", tables);
-  fmt::print("{}", tables);
+  fmt::print("{}", tables);  // first, so that a full disk does not take them
+  write_bytes(folder / "tables.md", tables);
+  write_bytes(folder / scores_name, as_tsv(score_rows(summaries)));
+  write_bytes(folder / "summary.tsv", as_tsv(summary_rows(summaries)));
+  write_bytes(folder / "calibration.tsv", as_tsv(calibration_rows(summaries)));
+  write_bytes(folder / "tuning.tsv", as_tsv(tuning_rows(summaries, contenders)));
 }
 
 }  // namespace
 
-int evaluate(const World& world, const Config& config, const Path& out) {
+int evaluate(const World& world, const Config& config, const Path& out, bool overwrite) {
   std::vector<SampleSet> sets;
   std::vector<Contender> contenders;
   std::string reference;
@@ -107,7 +115,9 @@ int evaluate(const World& world, const Config& config, const Path& out) {
     sets = sample_sets(config);
     contenders = read_contenders(config);
     reference = reference_among(config, contenders);
-    if (world.is_root()) claim_folder(out, lock);
+    if (!world.is_root()) return;
+    lock.emplace(out);
+    require_free(out, config, overwrite);
   });
 
   Tuner tuner(world, contenders, tune);
@@ -120,20 +130,28 @@ int evaluate(const World& world, const Config& config, const Path& out) {
   world.agree([&] {
     if (!world.is_root()) return;
     for (const Summary& summary : summaries) std::ranges::for_each(summary.results.skipped, log_line);
-    write_tables(out, summaries, contenders);
-    write_text(out / "config.yaml", config.yaml());
-    write_text(out / "report.html", report_page(sets, summaries, contenders, pictures));
+    const Workplace work(out / "scores");
+    write_atomically(work.fresh(), [&](const Path& folder) {
+      fs::create_directory(folder);
+      write_tables(folder, summaries, contenders);
+      write_bytes(folder / "config.yaml", config.yaml());
+      write_bytes(folder / "report.html", report_page(sets, summaries, contenders, pictures));
+    });
+    replace_files(work.fresh(), out, scores_name, {});
   });
   return static_cast<int>(skipped);
 }
 
-int export_inputs(const World& world, const Config& config, const Path& out) {
+int export_inputs(const World& world, const Config& config, const Path& out, bool overwrite) {
   Names skipped;
   world.agree([&] {
     if (!world.is_root()) return;
     const std::vector<SampleSet> sets = sample_sets(config);
-    create_output_folder(out);
-    skipped = write_inputs(out / "inputs.h5", sets, config);
+    const FolderLock lock(out);
+    const Path file = out / "inputs.h5";
+    if (!overwrite && fs::exists(file) && inputs_configuration(file) != config.yaml())
+      refuse_other_settings(file);
+    skipped = write_inputs(file, sets, config);
     std::ranges::for_each(skipped, log_line);
   });
   return static_cast<int>(skipped.size());

@@ -12,6 +12,8 @@ namespace candle {
 namespace {
 namespace fs = std::filesystem;
 
+hdf5::Format inputs_format() { return {.name = "candle evaluation inputs", .version = 1}; }
+
 void write_sample(HighFive::File& file, const Sample& sample) {
   const Problem& problem = sample.problem;
   const std::string group = sample.labels.name + "/";
@@ -90,22 +92,22 @@ Matrix pooled_vertices(const Matrix& values, const Atlas& atlas) {
 
 Names write_inputs(const Path& file, const std::vector<SampleSet>& sets, const Config& config) {
   Names skipped;
-  hdf5::write_file(file, {.name = "candle evaluation inputs", .version = 1}, "SI", config.yaml(),
-                   [&](HighFive::File& output) {
-                     std::set<const SampleSet*> written;
-                     const auto write_set = [&](const SampleSet* set) {
-                       if (set == nullptr || !written.insert(set).second) return;
-                       for (int index = 0; index < std::ssize(set->names); ++index)
-                         if (const auto sample = load_or_skip(*set, index, skipped))
-                           write_sample(output, *sample);
-                     };
-                     for (const SampleSet& set : sets) {
-                       write_set(&set);
-                       write_set(set.validation.get());
-                     }
-                   });
+  hdf5::write_file(file, inputs_format(), "SI", config.yaml(), [&](HighFive::File& output) {
+    std::set<const SampleSet*> written;
+    const auto write_set = [&](const SampleSet* set) {
+      if (set == nullptr || !written.insert(set).second) return;
+      for (int index = 0; index < std::ssize(set->names); ++index)
+        if (const auto sample = load_or_skip(*set, index, skipped)) write_sample(output, *sample);
+    };
+    for (const SampleSet& set : sets) {
+      write_set(&set);
+      write_set(set.validation.get());
+    }
+  });
   return skipped;
 }
+
+std::string inputs_configuration(const Path& file) { return hdf5::configuration_of(file, inputs_format()); }
 
 StoredEstimates::StoredEstimates(Path path) : path_(std::move(path)) {
   if (!fs::is_directory(path_)) require_file(path_);

@@ -9,6 +9,9 @@ namespace candle {
 /// A group for each sample, those for validation too. Returns why any were left out.
 Names write_inputs(const Path& file, const std::vector<SampleSet>& sets, const Config& config);
 
+/// The settings that such a file was written with; empty for any other file.
+std::string inputs_configuration(const Path& file);
+
 /// An HDF5 file with a group for each sample, or a folder with a matrix file for each.
 class StoredEstimates {
  public:

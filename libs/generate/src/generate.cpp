@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
+#include <regex>
 
 #include "candle/cluster/share_out.hpp"
 #include "candle/core/files.hpp"
@@ -17,12 +18,21 @@ namespace candle {
 namespace {
 namespace fs = std::filesystem;
 
+/// Open MPI keeps these beside an open file, so a killed run leaves them.
+void remove_files_of_mpi(const Path& folder) {
+  const std::regex of_mpi(R"(dataset\.h5(-[0-9-]+\.lock|\.(locktest|data|metadata)\.[0-9]+))");
+  for (const auto& entry : fs::directory_iterator(folder))
+    if (std::regex_match(entry.path().filename().string(), of_mpi)) fs::remove(entry.path());
+}
+
 /// Creates the data set, or checks that the one in the folder is this one.
 void prepare_folder(const Path& folder, const Catalogue& catalogue) {
   if (!fs::exists(dataset_file(folder))) {
     create_dataset(folder, catalogue);
     return;
   }
+  remove_files_of_mpi(folder);
+  restore_length(folder);
   const DatasetReader existing(folder);
   Names sections = dataset_sections();
   sections.emplace_back("seed");

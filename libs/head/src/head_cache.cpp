@@ -52,12 +52,12 @@ std::string spell_out(const RecordedSensors& recorded) {
   return text;
 }
 
-/// Removes the entries that have gone unused the longest.
+/// Removes the entries that have gone unused the longest, and likewise what killed runs left.
 void trim(const Path& folder) {
   std::vector<std::tuple<fs::file_time_type, std::uintmax_t, Path>> entries;
   for (const auto& entry : fs::directory_iterator(folder))
     if (const std::string stem = entry.path().stem();
-        stem.starts_with(prefix) && stem.size() == prefix.size() + 24)
+        stem.starts_with(".partial-") || (stem.starts_with(prefix) && stem.size() == prefix.size() + 24))
       entries.emplace_back(entry.last_write_time(), entry.file_size(), entry.path());
   std::ranges::sort(entries, std::greater());
   for (std::uintmax_t total = 0; const auto& [used, size, file] : entries) {
@@ -66,10 +66,22 @@ void trim(const Path& folder) {
   }
 }
 
+std::string with_checksum(const std::string& bytes) {
+  return fmt::format("{}{:08x}", bytes, checksum(std::as_bytes(std::span(bytes))));
+}
+
+std::string read_picture(const Path& file) {
+  const std::string stored = read_bytes(file);
+  std::string picture = stored.substr(0, stored.size() - 8);
+  if (with_checksum(picture) != stored) throw InputError(file, "is damaged");
+  return picture;
+}
+
+/// A damaged entry counts as none.
 std::optional<BuiltHead> look_up(const Path& file, const Path& picture) {
   try {
     BuiltHead found{
-        .head = read_head(file), .picture = picture.empty() ? "" : read_bytes(picture), .was_cached = true};
+        .head = read_head(file), .picture = picture.empty() ? "" : read_picture(picture), .was_cached = true};
     std::error_code read_only;
     fs::last_write_time(file, fs::file_time_type::clock::now(), read_only);
     return found;
@@ -127,7 +139,8 @@ BuiltHead cached_head(const HeadRequest& request) {
   try {
     write_head(file, built.head);
     if (request.draw)
-      write_atomically(picture, [&](const Path& temporary) { write_bytes(temporary, built.picture); });
+      write_atomically(picture,
+                       [&](const Path& temporary) { write_bytes(temporary, with_checksum(built.picture)); });
     trim(folder);
   } catch (const std::runtime_error& error) {
     built.head.notes.push_back(fmt::format("The head model was not cached: {}.", error.what()));

@@ -31,6 +31,31 @@ Names deciding_settings(const Config& config) {
   return keys;
 }
 
+Path previous(Path state) { return state.replace_extension(".previous"); }
+
+/// The state before the last takes the place of a damaged one.
+TensorFile read_state(const Path& file, bool writes) {
+  try {
+    return TensorFile::read(file);
+  } catch (const InputError& error) {
+    if (!fs::exists(previous(file))) throw;
+    TensorFile contents = TensorFile::read(previous(file));
+    if (!writes) return contents;
+    inform("{}. Going on from the checkpoint before it.", error.what());
+    contents.write(file);
+    return contents;
+  }
+}
+
+/// Better to hear of damage now than when the training is over.
+void require_sound_model(const Path& file) {
+  try {
+    std::ignore = TensorFile::read(file);
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}; remove it, and the best model is chosen from here on", error.what()));
+  }
+}
+
 }  // namespace
 
 RunFolder::RunFolder(Path folder, std::string data_identity, bool writes)
@@ -50,7 +75,7 @@ RunState RunFolder::resume(const Checkpoint& checkpoint, Optimiser& optimiser) {
     save_state(checkpoint, optimiser, {});
     return {};
   }
-  TensorFile contents = TensorFile::read(state_file());
+  TensorFile contents = read_state(state_file(), lock_.has_value());
   const Config stored = Checkpoint::stored_config(contents, state_file());
   if (const auto key = stored.first_difference(checkpoint.config, deciding_settings(checkpoint.config)))
     throw InputError(folder_, "holds a run with another value of {}; choose another --out", *key);
@@ -63,10 +88,15 @@ RunState RunFolder::resume(const Checkpoint& checkpoint, Optimiser& optimiser) {
   };
   checkpoint.load_weights(contents, state_file());
   optimiser.load(contents, state_file());
+  RunState state{.step = static_cast<int>(number("step")),
+                 .best_hd95_mm = number("best_hd95_mm"),
+                 .owes_validation = contents.metadata.contains("owes_validation")};
+  if (fs::exists(model_file(folder_)))
+    require_sound_model(model_file(folder_));
+  else if (state.best_hd95_mm < RunState().best_hd95_mm)
+    state = {.step = state.step, .owes_validation = true};
   if (lock_) metrics_.emplace(metrics_file(), static_cast<std::uintmax_t>(number("metrics_bytes")));
-  return {.step = static_cast<int>(number("step")),
-          .best_hd95_mm = number("best_hd95_mm"),
-          .owes_validation = contents.metadata.contains("owes_validation")};
+  return state;
 }
 
 void RunFolder::log(const MetricsLog::Row& row) {
@@ -98,6 +128,9 @@ void RunFolder::save_state(const Checkpoint& checkpoint, const Optimiser& optimi
   contents.metadata["metrics_bytes"] = std::to_string(metrics_->bytes());
   contents.metadata["data"] = data_identity_;
   if (state.owes_validation) contents.metadata["owes_validation"] = "true";
+  std::error_code no_links;
+  fs::remove(previous(state_file()));
+  fs::create_hard_link(state_file(), previous(state_file()), no_links);
   contents.write(state_file());
 }
 

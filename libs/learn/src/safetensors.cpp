@@ -19,6 +19,16 @@ std::string checksum_text(std::string_view bytes) {
   return fmt::format("{:08x}", checksum(std::as_bytes(std::span(bytes))));
 }
 
+std::string header_text(const Json& header) {
+  return header.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+/// Of the header with its keys in order, and without that checksum.
+std::string header_checksum(Json header) {
+  header[metadata_key].erase("header_crc32");
+  return checksum_text(header_text(header));
+}
+
 at::Tensor read_tensor(const Json& entry, std::string_view data, const Path& file) {
   const auto shape = entry.at("shape").get<std::vector<std::int64_t>>();
   const auto [begin, end] = entry.at("data_offsets").get<std::array<size_t, 2>>();
@@ -50,6 +60,10 @@ TensorFile TensorFile::read(const Path& file) {
       else
         contents.tensors[name] = read_tensor(entry, data, file);
     }
+    // Whoever edits a file leaves out crc32, and with it this one.
+    if (const auto stored = contents.metadata.extract("header_crc32");
+        stored && contents.metadata.contains("crc32") && stored.mapped() != header_checksum(header))
+      throw InputError(file, "is damaged: its header does not match its checksum");
   } catch (const Json::exception&) {
     throw InputError(file, "is not a safetensors file, or its header is damaged");
   }
@@ -77,7 +91,8 @@ void TensorFile::write(const Path& file) const {
     data.append(static_cast<const char*>(dense.const_data_ptr()), dense.nbytes());
   }
   header[metadata_key]["crc32"] = checksum_text(data);
-  std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
+  header[metadata_key]["header_crc32"] = header_checksum(header);
+  std::string text = header_text(header);
   text.resize((text.size() + length_bytes - 1) / length_bytes * length_bytes, ' ');
   const auto length = std::bit_cast<std::array<char, length_bytes>>(std::uint64_t{text.size()});
   write_atomically(file, [&](const Path& temporary) {

@@ -20,7 +20,9 @@ class Runner {
         localizer_(batch.method),
         jobs_(list_jobs(batch.operands, batch.options)),
         is_batch_(jobs_.size() > 1 || jobs_.front().recording != batch.operands.front() || batch.parts > 1) {
-    if (is_batch_) create_output_folder(batch.out);
+    if (!is_batch_) return;
+    create_output_folder(batch.out);
+    require_own_summary_table(batch.out);
   }
 
   [[nodiscard]] int own_jobs() const {

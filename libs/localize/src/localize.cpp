@@ -147,7 +147,7 @@ Names Localizer::run(const Path& recording, const LocalizeOptions& options, cons
   if (reader.met_non_numbers())
     notes.emplace_back("Some samples were no numbers; each took the value before it.");
   method.show_strongest(problem, std::ranges::count(options.outputs, "report") > 0, result);
-  write_result(out, result, options.outputs);
+  write_result(out, result, options);
 
   Names lines = notes;
   if (known->was_cached) lines.emplace_back("The head model came from the cache.");

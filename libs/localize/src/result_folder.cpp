@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "candle/core/files.hpp"
+#include "candle/core/replacing.hpp"
 #include "candle/core/threads.hpp"
 #include "summary.hpp"
 
@@ -11,13 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* sources_name = "sources.h5";
-
-Names files_in(const Path& folder) {
-  Names names;
-  for (const auto& entry : fs::directory_iterator(folder)) names.push_back(entry.path().filename());
-  std::ranges::sort(names);
-  return names;
-}
 
 void write_files(const Path& folder, const Result& result, const Names& outputs) {
   const auto wants = [&](const char* output) { return std::ranges::count(outputs, output) > 0; };
@@ -38,31 +31,25 @@ void write_files(const Path& folder, const Result& result, const Names& outputs)
 bool is_up_to_date(const Path& out, const std::string& configuration) {
   const auto is_there = [&](const std::string& name) { return fs::exists(out / name); };
   const Names files = summarised_files(out);
-  const bool was_interrupted = !is_there(sources_name) && is_there(".fresh");
-  if (was_interrupted ||
+  if (is_half_replaced(out, sources_name) ||
       std::ranges::none_of(Names{sources_name, "peaks.tsv", "report.html", "figure.png", summary_name},
                            is_there))
     return false;
   if (sources_configuration(out / sources_name) != configuration)
-    throw InputError(
-        out,
-        "holds results from another recording or other options; choose another --out, or give --overwrite");
+    throw InputError(out, "{}", holds_other_results);
   return !files.empty() && std::ranges::all_of(files, is_there);
 }
 
-void write_result(const Path& out, const Result& result, const Names& outputs) {
-  const auto write_all = [&](const Path& folder) { write_files(folder, result, outputs); };
-  if (!fs::exists(out) || fs::is_empty(out)) return write_atomically(out, write_all);
-  // sources.h5 goes first and comes last, as the mark of a whole result.
-  const Path fresh = out / ".fresh";
-  fs::remove_all(fresh);
-  write_atomically(fresh, write_all);
-  fs::remove(out / sources_name);
-  for (const std::string& name : summarised_files(out)) fs::remove(out / name);
-  for (const std::string& name : files_in(fresh))
-    if (name != sources_name) fs::rename(fresh / name, out / name);
-  fs::rename(fresh / sources_name, out / sources_name);
-  fs::remove(fresh);
+void write_result(const Path& out, const Result& result, const LocalizeOptions& options) {
+  const Path folder = fs::is_symlink(out) ? fs::weakly_canonical(out) : out;
+  const Workplace work(folder);
+  if (!options.overwrite && is_up_to_date(out, result.configuration)) return;  // another run was faster
+  write_atomically(work.fresh(),
+                   [&](const Path& temporary) { write_files(temporary, result, options.outputs); });
+  if (!fs::exists(folder) || fs::is_empty(folder))
+    fs::rename(work.fresh(), folder);
+  else
+    replace_files(work.fresh(), folder, sources_name, summarised_files(folder));
 }
 
 }  // namespace candle

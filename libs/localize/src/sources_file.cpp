@@ -92,16 +92,6 @@ void write_sources(const Path& file, const Result& result) {
   });
 }
 
-std::string sources_configuration(const Path& file) {
-  std::string configuration;
-  try {
-    hdf5::read_file(file, sources_format(), [&](const HighFive::File& input) {
-      input.getAttribute("configuration").read(configuration);
-    });
-  } catch (const InputError&) {
-    return "";
-  }
-  return configuration;
-}
+std::string sources_configuration(const Path& file) { return hdf5::configuration_of(file, sources_format()); }
 
 }  // namespace candle

@@ -2,9 +2,11 @@
 
 #include <fmt/ranges.h>
 
+#include <map>
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include "candle/core/files.hpp"
+#include "candle/core/replacing.hpp"
 #include "candle/formats/table.hpp"
 #include "result.hpp"
 
@@ -13,6 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
+constexpr std::string_view first_columns = "recording\tfolder\tstatus\t";
 const Names table_columns = {
     "method",   "channels", "segments",       "segments_with_source", "segment",   "label",
     "time_s",   "name",     "anatomy",        "hemisphere",           "mni_x_mm",  "mni_y_mm",
@@ -36,11 +39,31 @@ std::string field_of(const Json& value) {
                                                                 : "n/a";
 }
 
+/// The rows of the present table whose results are still there, by their field `folder`.
+std::map<std::string, std::string> finished_rows(const Path& out) {
+  if (!fs::exists(out / "summary.tsv")) return {};
+  std::set<std::string, std::less<>> folders;
+  for (const std::string& name : files_in(out)) folders.insert(spreadsheet_text(name));
+  std::map<std::string, std::string> rows;
+  const std::string table = read_bytes(out / "summary.tsv");
+  for (const auto row : words(table, "\n"))
+    if (const auto fields = split(row, "\t");
+        fields.size() > 2 && fields[2] == "done" && folders.contains(fields[1]))
+      rows.emplace(fields[1], fmt::format("{}\n", row));
+  return rows;
+}
+
 std::string summary_table(const Path& out, const std::vector<Job>& jobs) {
-  std::string table = fmt::format("recording\tfolder\tstatus\t{}\tmessage\n", fmt::join(table_columns, "\t"));
+  std::string table = fmt::format("{}{}\tmessage\n", first_columns, fmt::join(table_columns, "\t"));
+  auto earlier = finished_rows(out);
   for (const Job& job : jobs) {
     std::string cause;
     if (fs::exists(failure_file(out, job))) cause = read_bytes(failure_file(out, job));
+    if (const auto row = earlier.extract(spreadsheet_text(job.folder));
+        row && cause.ends_with(holds_other_results)) {
+      table += row.mapped();
+      continue;
+    }
     Json summary = cause.empty() ? read_summary(out / job.folder) : Json::object();
     const char* status = !cause.empty() ? "failed" : summary.empty() ? "pending" : "done";
     table += fmt::format("{}\t{}\t{}", spreadsheet_text(job.recording.string()), spreadsheet_text(job.folder),
@@ -48,6 +71,7 @@ std::string summary_table(const Path& out, const std::vector<Job>& jobs) {
     for (const std::string& column : table_columns) table += "\t" + field_of(summary[column]);
     table += "\t" + field_of(cause.empty() ? summary["finding"] : Json(cause)) + "\n";
   }
+  for (const auto& [folder, row] : earlier) table += row;
   return table;
 }
 
@@ -103,6 +127,11 @@ void record_failure(const Path& out, const Job& job, const std::string& cause) {
     fs::remove(failure_file(out, job));
   else
     write_atomically(failure_file(out, job), [&](const Path& file) { write_bytes(file, cause); });
+}
+
+void require_own_summary_table(const Path& out) {
+  if (const Path file = out / "summary.tsv"; fs::exists(file) && !read_bytes(file).starts_with(first_columns))
+    throw InputError(file, "is not as candle-infer wrote it, and will not be replaced; choose another --out");
 }
 
 void write_summary_table(const Path& out, const std::vector<Job>& jobs) {

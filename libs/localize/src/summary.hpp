@@ -10,6 +10,8 @@ namespace candle {
 struct Result;
 
 inline constexpr const char* summary_name = "summary.json";
+inline constexpr std::string_view holds_other_results =
+    "holds results from another recording or other options; choose another --out, or give --overwrite";
 
 std::string summary_json(const Result& result, const Names& files);
 
@@ -19,7 +21,10 @@ Names summarised_files(const Path& folder);
 /// Keeps why a job gave no result or, for an empty `cause`, forgets it.
 void record_failure(const Path& out, const Job& job, const std::string& cause);
 
-/// OUT/summary.tsv, from what is there now.
+/// Throws an InputError if OUT/summary.tsv is some other table.
+void require_own_summary_table(const Path& out);
+
+/// OUT/summary.tsv, from what is there now. The results of earlier batches keep their rows.
 void write_summary_table(const Path& out, const std::vector<Job>& jobs);
 
 }  // namespace candle

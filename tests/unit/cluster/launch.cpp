@@ -35,6 +35,10 @@ TEST_CASE("the innermost launcher says who a process is") {
   CHECK(srun.launcher == Launcher::srun);
   CHECK(std::vector{srun.rank, srun.size, srun.local_rank, srun.local_size} == std::vector{5, 8, 1, 4});
 
+  const Variables mpich = {{"MPI_LOCALNRANKS", "2"}, {"PMI_SIZE", "6"}, {"PMI_RANK", "4"}};
+  CHECK(detect_launch().launcher == Launcher::mpirun);
+  CHECK(detect_launch().size == 6);
+
   const Variables mpi = {{"OMPI_COMM_WORLD_SIZE", "3"}, {"OMPI_COMM_WORLD_RANK", "2"}};
   CHECK(detect_launch().launcher == Launcher::mpirun);
   CHECK(detect_launch().rank == 2);

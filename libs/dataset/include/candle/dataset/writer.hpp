@@ -11,6 +11,10 @@ class File;
 
 namespace candle {
 
+/// Gives a data set that has lost its end its length back, so that it opens and the lost records can be made
+/// again. One that has lost more than records stays as it is.
+void restore_length(const Path& folder);
+
 /// Fills in the records of a created data set through MPI-IO. All ranks open and close it together; in
 /// between each writes what it likes, alone. The data set counts as incomplete from the opening on.
 class DatasetWriter {

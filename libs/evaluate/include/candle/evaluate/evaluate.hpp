@@ -7,9 +7,10 @@ namespace candle {
 
 /// Runs each experiment that the `eval` settings give data for, writes the scores, tables and report into
 /// `out`, and prints the main tables. Every rank must call it. Returns how many samples could not be read.
-int evaluate(const World& world, const Config& config, const Path& out);
+/// Results of other settings in `out` are an InputError, unless `overwrite` is set.
+int evaluate(const World& world, const Config& config, const Path& out, bool overwrite = false);
 
 /// Writes `out`/inputs.h5 instead: what the methods would be given, for another tool to work on.
-int export_inputs(const World& world, const Config& config, const Path& out);
+int export_inputs(const World& world, const Config& config, const Path& out, bool overwrite = false);
 
 }  // namespace candle

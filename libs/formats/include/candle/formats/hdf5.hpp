@@ -25,16 +25,25 @@ void write_file(const Path& file, const Format& format, const std::string& units
 void read_file(const Path& file, const Format& format,
                const std::function<void(const HighFive::File&)>& read);
 
-/// A data set with a `units` attribute, unless `units` is empty. Its space is claimed at once, and not
-/// filled.
+/// Empty unless the file is a sound one of that format.
+std::string configuration_of(const Path& file, const Format& format);
+
+/// The size that an HDF5 file says it has; 0 for any other file.
+std::uintmax_t whole_size(const Path& file);
+
+/// A data set to be written piece by piece, with a `units` attribute unless `units` is empty. Its space is
+/// claimed at once, and not filled.
 HighFive::DataSet create(HighFive::File& file, const std::string& name, const std::vector<Index>& shape,
                          const HighFive::DataType& type, const std::string& units = "");
+
+/// A whole array, with a checksum that HDF5 tests whenever anyone reads it, and renews when anyone edits it.
+void write(HighFive::File& file, const std::string& name, const void* values, const std::vector<Index>& shape,
+           const HighFive::DataType& type, const std::string& units);
 
 template <class T>
 void write(HighFive::File& file, const std::string& name, const T* values, const std::vector<Index>& shape,
            const std::string& units = "") {
-  auto dataset = create(file, name, shape, HighFive::create_datatype<T>(), units);
-  if (dataset.getElementCount() > 0) dataset.write_raw(values);
+  write(file, name, values, shape, HighFive::create_datatype<T>(), units);
 }
 
 void write(HighFive::File& file, const std::string& name, const Matrix& values,
