@@ -1,9 +1,16 @@
 #!/usr/bin/env bash
-# From the checkout: sbatch [OPTIONS] jobs/ablations.sbatch CONFIG DATASET OUT [--set KEY=VALUE]...
-# That trains seven models. The same with --array=7 then scores them.
-#SBATCH --job-name=candle-ablations
+# jobs/submit ablations CONFIG DATASET OUT [--set KEY=VALUE]... [-- OPTIONS OF candle-eval]
+# Tasks 0 to 6 train a model each, and task 7 scores them.
 #SBATCH --array=0-6
-#SBATCH --ntasks=1
+#SBATCH --job-name=candle-ablations
 #SBATCH --requeue
-#SBATCH --signal=USR1@120
-exec tools/run tools/ablation "$SLURM_ARRAY_TASK_ID" "$@"
+#SBATCH --open-mode=append
+#SBATCH --signal=B:USR1@120
+source "${CANDLE_JOBS:-jobs}/common.sh" || exit
+task=("$jobs/../tools/ablation" "$SLURM_ARRAY_TASK_ID")
+if ((SLURM_ARRAY_TASK_ID == 7)); then
+  with_programs "${task[@]}" "$@"
+else
+  choose_device
+  resumably "${task[@]}" "${@:1:3}" "${device[@]}" "${@:4}"
+fi

@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
-# From the checkout: sbatch [OPTIONS] jobs/eval.sbatch CONFIG --dataset DIR --out DIR
+# jobs/submit eval CONFIG --dataset DIR --out DIR [OPTIONS]
 #SBATCH --job-name=candle-eval
-#SBATCH --ntasks=2
-exec tools/run srun --mpi=pmix candle-eval "$@"
+#SBATCH --requeue
+#SBATCH --open-mode=append
+source "${CANDLE_JOBS:-jobs}/common.sh" || exit
+with_programs srun candle-eval "$@"

@@ -1,6 +1,8 @@
 #!/usr/bin/env bash
-# From the checkout: sbatch [OPTIONS] jobs/simgen.sbatch CONFIG --out DIR
+# jobs/submit simgen CONFIG --out DIR [OPTIONS]
 #SBATCH --job-name=simgen
-#SBATCH --ntasks=2
 #SBATCH --requeue
-exec tools/run srun --mpi=pmix simgen "$@"
+#SBATCH --open-mode=append
+#SBATCH --signal=B:USR1@120
+source "${CANDLE_JOBS:-jobs}/common.sh" || exit
+resumably srun simgen "$@" || (($? == 3)) # skipped heads need not stop the training

@@ -1,7 +1,10 @@
 #!/usr/bin/env bash
-# From the checkout: sbatch [OPTIONS] jobs/train.sbatch CONFIG --dataset DIR --out DIR
+# jobs/submit train CONFIG --dataset DIR --out DIR [OPTIONS]
+# Each task trains on one GPU, or on its cores if the job has none, over any number of nodes.
 #SBATCH --job-name=candle-train
-#SBATCH --ntasks=2
 #SBATCH --requeue
-#SBATCH --signal=USR1@120
-exec tools/run srun candle-train "$@"
+#SBATCH --open-mode=append
+#SBATCH --signal=B:USR1@120
+source "${CANDLE_JOBS:-jobs}/common.sh" || exit
+choose_device
+resumably srun candle-train "${device[@]}" "$@"

@@ -1,11 +1,9 @@
 """candle-infer on many recordings."""
 
-import os
-
 import numpy as np
 import pytest
 
-from helpers import ROOT, arrays, mpirun, run
+from helpers import arrays, mpirun, run
 from infer_helpers import OTHER_REGION, REGION
 from recording_files import read_table, write_brainvision, write_edf
 
@@ -46,13 +44,9 @@ def test_threads_and_ranks_agree_and_a_rerun_skips_what_is_done(tmp_path, cap, s
 
 
 def test_the_tasks_of_a_job_array_fill_one_table(tmp_path, cap, study):
-    (tmp_path / "tools").mkdir()
-    (tmp_path / "tools/run").symlink_to("/usr/bin/env")
-    script = ["bash", ROOT / "jobs/infer.sbatch", *command(cap, study)[1:], "--out", tmp_path / "out"]
-    array = os.environ | {"SLURM_ARRAY_TASK_MIN": "4", "SLURM_ARRAY_TASK_COUNT": "2"}
-    run(*script, cwd=tmp_path, env=array | {"SLURM_ARRAY_TASK_ID": "5"})
+    run(*command(cap, study), "--out", tmp_path / "out", "--part", "2/2")
     assert [row["status"] for row in read_table(tmp_path / "out/summary.tsv")].count("pending") == 3
-    run(*script, cwd=tmp_path, env=array | {"SLURM_ARRAY_TASK_ID": "4"}, expect=3)
+    run(*command(cap, study), "--out", tmp_path / "out", "--part", "1/2", expect=3)
     check_study(tmp_path / "out")
 
 
