@@ -46,5 +46,15 @@ def measure(*command: object, cores: int = 1) -> Timing:
         return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
 
 
+def cpu_seconds(*command: object) -> float:
+    """On one core. Of a run that takes under a second, the median of three."""
+    first = measure(*command).cpu
+    return first if first > 1 else sorted([first, measure(*command).cpu, measure(*command).cpu])[1]
+
+
+def settings(*changes: str) -> list[str]:
+    return [word for change in changes for word in ("--set", change)]
+
+
 def median_of(runs: int, *command: object, cores: int = 1) -> Timing:
     return sorted((measure(*command, cores=cores) for _ in range(runs)), key=lambda timing: timing.wall)[runs // 2]

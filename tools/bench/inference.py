@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from bench._recordings import localise, write_recording
+from bench._heads import write_head
+from bench._recordings import localise, write_edf
 
 
 def main(folder: Path) -> None:
-    localise("one second", write_recording(folder, 1))
-    localise("one hour", write_recording(folder, 3600))
+    head = write_head(folder)
+    localise("one second", write_edf(folder / "a.edf", head, 1))
+    localise("one hour", write_edf(folder / "a.edf", head, 3600))

@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
-from bench._recordings import localise, write_recording
+from bench._heads import write_head
+from bench._recordings import localise, write_edf
 
 
 def main(folder: Path) -> None:
+    head = write_head(folder)
     for hours in (1, 10):
-        localise(f"{hours} h", write_recording(folder, 3600 * hours), "--method", "sloreta")
+        localise(f"{hours} h", write_edf(folder / "a.edf", head, 3600 * hours), "--method", "sloreta")

@@ -1,44 +1,36 @@
-"""How long does one core take from a lead field's and a recording's files to the activity's, beside MNE-Python?"""
+"""How long does one core take from a head's and a recording's files to each method's result, beside its peer?"""
 
+import sys
 from pathlib import Path
 
-import h5py
 import mne
-import numpy as np
 
-from bench._timing import measure, median_of
-from peers.mne_inverse import METHODS, forward_of
+from bench._heads import SIZES, write_head
+from bench._recordings import RATE, infer, write_fif
+from bench._timing import cpu_seconds, measure
+from peers import mne_inverse
 
-RATE = 500
-SECONDS = (1, 20)
+METHODS = (*mne_inverse.METHODS, "gbf", "champagne", "fast-ires", "candle")
 
 
-def write_inputs(folder: Path) -> None:
-    measure("candle-head", "--ico", 3, "--electrodes", "biosemi64", "--out", folder / "head.h5")
-    with h5py.File(folder / "head.h5") as head:
-        gain = head["leadfield"][:] * head["area"][:]
-        info = mne.create_info([name.decode() for name in head["channels"]], RATE, "eeg")
-    forward_of(gain, info).save(folder / "head-fwd.fif")
-    random = np.random.default_rng(0)
-    for seconds in SECONDS:
-        signal = gain[:, ::200] @ random.normal(size=(5, RATE * seconds))
-        eeg = 1e-5 * signal / signal.std() + 1e-6 * random.normal(size=signal.shape)
-        mne.io.RawArray(eeg, info).save(folder / f"{seconds}_raw.fif")
+def compare(folder: Path, channels: int, regions: int, seconds: int, methods: tuple[str, ...]) -> None:
+    head, forward = write_head(folder, channels, regions), folder / "head-fwd.fif"
+    mne_inverse.forward_of(head.gain, mne.create_info(head.names, RATE, "eeg")).save(forward, overwrite=True)
+    recording = write_fif(folder / f"{channels}-{seconds}_raw.fif", head, seconds)
+    print(f"  {channels} channels, {regions} regions, {seconds} s, in CPU s: activity alone; every output; the peer")
+    for method in methods:
+        command = infer(recording, "--head", head.file, "--method", method)
+        command += ["--no-filter", "--window", seconds] if method != "candle" else []
+        alone, whole = cpu_seconds(*command, "--write", "none"), cpu_seconds(*command)
+        line = f"    {method:10}{alone:7.3f}{whole:7.3f}"
+        if method in (*mne_inverse.METHODS, "champagne"):
+            theirs = measure(sys.executable, "-m", "peers.mne_inverse", forward, recording, method, folder / "peer").cpu
+            line += f"{theirs:7.3f}, which is {theirs / alone:.1f} and {theirs / whole:.1f} times ours"
+        print(line, flush=True)
 
 
 def main(folder: Path) -> None:
     mne.set_log_level("error")
-    write_inputs(folder)
-    for seconds in SECONDS:
-        recording = folder / f"{seconds}_raw.fif"
-        for method in METHODS:
-            rival = ["python", "-m", "peers.mne_inverse", folder / "head-fwd.fif", recording, method, folder / "theirs"]
-            theirs = measure(*rival).cpu
-            command = ["candle-infer", recording, "--head", folder / "head.h5", "--method", method, "--out", folder]
-            command += ["--no-filter", "--window", seconds, "--overwrite"]
-            ours = median_of(3, *command, "--write", "none").cpu
-            print(
-                f"  {seconds:2} s, {method:8} MNE-Python {theirs:.2f} CPU s, candle-infer {ours:.2f}: "
-                f"{theirs / ours:.1f} times as fast; {measure(*command).cpu:.2f} with the report and all exports",
-                flush=True,
-            )
+    for channels, regions in SIZES:
+        compare(folder, channels, regions, 1, METHODS)
+    compare(folder, 64, 994, 20, ("sloreta", "lcmv", "music"))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from bench._timing import ROOT, measure
+from bench._timing import ROOT, measure, settings
 from peers import fast_networks, tvb_network
 
 REGIONS, LINKS_PER_REGION, PEER_STEPS = 994, 36, 2000
@@ -75,8 +75,8 @@ def is_installed(name: str) -> bool:
 
 def main(folder: Path) -> None:
     np.savetxt(folder / "weights.txt", network(), fmt="%g")
-    settings = ["heads.count=1", "heads.ico=3", "sources.count=32", f"dynamics.connectome={folder / 'weights.txt'}"]
-    overrides = [word for setting in settings for word in ("--set", setting)]
+    changes = ["heads.count=1", "heads.ico=3", "sources.count=32", f"dynamics.connectome={folder / 'weights.txt'}"]
+    overrides = settings(*changes)
     timing = measure("simgen", ROOT / "configs" / "defaults.yaml", "--out", folder / "data", "--threads", 1, *overrides)
     ours = json.loads((folder / "data" / "summary.json").read_text())["node_steps"] / timing.wall
     print(f"  simgen, the whole process   {ours:.3g} node-steps/s")

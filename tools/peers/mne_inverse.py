@@ -42,6 +42,11 @@ def solve(method: str, evoked: mne.Evoked, forward: mne.Forward, noise: mne.Cova
         filters = mne.beamformer.make_lcmv(evoked.info, forward, covariance, noise_cov=noise)
         return np.asarray(mne.beamformer.apply_lcmv(evoked, filters).data)
     activity = np.zeros((forward["nsource"], len(evoked.times)))
+    if method == "champagne":  # only a rival, with our noise level and our limits
+        tenth = 0.1 * np.mean(evoked.copy().apply_proj().data ** 2) / np.mean(noise["data"])
+        found = mne.inverse_sparse.gamma_map(evoked, forward, noise, tenth, loose=0, maxit=200, tol=1e-4, update_mode=2)
+        activity[found.vertices[0]] = found.data
+        return activity
     for dipole in mne.beamformer.rap_music(evoked, forward, noise):
         place = np.linalg.norm(forward["source_rr"] - dipole.pos[0], axis=1).argmin()
         activity[place] = dipole.amplitude * np.sign(dipole.ori @ forward["source_nn"][place])
