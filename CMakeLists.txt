@@ -29,7 +29,7 @@ include(cmake/PrecompiledHeaders.cmake)
 include(cmake/Targets.cmake)
 
 # A library uses only those before it.
-foreach(library core geometry signal formats head dynamics cluster dataset inverse metrics report learn generate
+foreach(library core geometry signal formats head dynamics cluster dataset inverse metrics learn report generate
                 localize evaluate)
   add_subdirectory(libs/${library})
 endforeach()

@@ -12,7 +12,7 @@ set_target_properties(make-template demo-recording PROPERTIES RUNTIME_OUTPUT_DIR
 
 candle_program(candle-head SOURCES candle_head.cpp LINK app_support candle::report)
 candle_program(simgen SOURCES simgen.cpp LINK app_support candle::generate)
-candle_program(candle-train SOURCES candle_train.cpp LINK app_support candle::learn)
+candle_program(candle-train SOURCES candle_train.cpp LINK app_support candle::learn candle::report)
 
 # See common/models.hpp. Naming the library's file leaves out its need of `learn`.
 add_library(infer_main OBJECT candle_infer.cpp common/infer_options.cpp)

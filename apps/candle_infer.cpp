@@ -29,8 +29,8 @@ void refuse_conflicts(const CommandLine& command_line) {
   if (const std::string option = given_head_option(command_line);
       command_line.was_given("head") && !option.empty())
     throw InputError(option, "cannot be combined with --head, whose file already fixes it");
-  for (const auto& [one, other] : {std::pair("band", "no-filter"), std::pair("average", "no-average"),
-                                   std::pair("noise-cov", "noise-time")})
+  for (const auto& [one, other] : {std::pair("band", "no-filter"), std::pair("notch", "no-filter"),
+                                   std::pair("average", "no-average"), std::pair("noise-cov", "noise-time")})
     if (command_line.was_given(one) && command_line.was_given(other))
       throw InputError(std::string("--") + one, "cannot be combined with --{}", other);
 }

@@ -2,6 +2,7 @@
 
 #include "candle/core/threads.hpp"
 #include "candle/learn/train.hpp"
+#include "candle/report/training_curves.hpp"
 #include "common/command_line.hpp"
 
 int main(int argc, char** argv) {
@@ -32,7 +33,8 @@ int main(int argc, char** argv) {
     if (const auto result = train({.config_file = config_file.front(),
                                    .overrides = overrides,
                                    .datasets = {datasets.begin(), datasets.end()},
-                                   .out = out},
+                                   .out = out,
+                                   .draw_curves = write_training_curves},
                                   launch)) {
       fmt::print("{} windows from {} unseen heads and unseen trials:\n", result->windows, result->heads);
       fmt::print("  model    Dice {:.3f}   HD95 {:.1f} mm\n", result->model.dice, result->model.hd95_mm);

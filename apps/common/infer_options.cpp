@@ -21,6 +21,16 @@ Range parse_range(const char* option, const std::string& text, Range allowed) {
   return {.low = *low, .high = *high};
 }
 
+std::vector<double> parse_notches(const std::string& list) {
+  std::vector<double> notches;
+  if (list == "none") return notches;
+  for (const auto field : split(list, ",")) notches.push_back(parse_number(field).value_or(0));
+  if (std::ranges::min(notches) < 10)
+    throw InputError("--notch",
+                     "is '{}', but must be none, or frequencies of at least 10 Hz with commas between", list);
+  return notches;
+}
+
 template <class Store>
 auto* text(const char* name, Store store) {
   return po::value<std::string>()->value_name(name)->notifier(store);
@@ -83,6 +93,8 @@ void add_selection_options(CommandLine& command_line, Selection& selection) {
                throw InputError("--band", "must be at least 0.1 Hz wide");
            }),
       "the pass band in Hz (default: 0.5,45)");
+  add("notch", text("HZ,...|none", [&](const std::string& list) { selection.notches = parse_notches(list); }),
+      "frequencies of hum to remove (default: 50 or 60, if the mains hum outside the band)");
   add("no-filter", flag([&] { selection.filter = false; }),
       "neither filter nor resample, as for stimulation artefacts");
   add("baseline",

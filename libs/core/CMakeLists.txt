@@ -3,8 +3,8 @@ target_compile_definitions(candle_installed_data PRIVATE CANDLE_DATA_FOLDER="sha
 
 candle_library(
   core
-  SOURCES config.cpp files.cpp large_buffer.cpp log.cpp matrix_inverse.cpp matrix_product.cpp replacing.cpp
-          text.cpp threads.cpp
+  SOURCES config.cpp files.cpp gemm.cpp large_buffer.cpp log.cpp matrix_inverse.cpp matrix_product.cpp
+          replacing.cpp sum_of_squares.cpp text.cpp threads.cpp
   PUBLIC Eigen3::Eigen fmt::fmt Threads::Threads
   PRIVATE $<BUILD_INTERFACE:candle_installed_data> hwy::hwy yaml-cpp::yaml-cpp ZLIB::ZLIB)
 candle_embed(candle_core default_settings ${PROJECT_SOURCE_DIR}/configs/defaults.yaml)

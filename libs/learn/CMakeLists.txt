@@ -1,15 +1,15 @@
 candle_library(
   learn
-  SOURCES batch_stream.cpp checkpoint.cpp convdip.cpp curves.cpp deepsif.cpp device.cpp fixed_cap.cpp gradients.cpp
+  SOURCES batch_stream.cpp checkpoint.cpp convdip.cpp deepsif.cpp device.cpp fixed_cap.cpp gradients.cpp
           kda.cpp kda_fused.cpp layers.cpp metrics_log.cpp network.cpp operators.cpp optimiser.cpp paper_model.cpp
           process_group.cpp run_folder.cpp safetensors.cpp scoring.cpp train.cpp trained_model.cpp training_data.cpp
-          kernels/gemm.cpp kernels/kda_cpu.cpp kernels/torch_threads.cpp
+          kernels/kda_cpu.cpp kernels/torch_threads.cpp
           eigenbases.cpp adaptive/active_set.cpp adaptive/composed_operators.cpp adaptive/fused_dense.cpp
           adaptive/fused_operators.cpp adaptive/fused_weigh.cpp adaptive/kernels.cpp adaptive/model.cpp
           adaptive/patches.cpp adaptive/region_graphs.cpp adaptive/round.cpp adaptive/scene.cpp adaptive/solver.cpp
           adaptive/training.cpp
   PUBLIC candle::dataset candle::head candle::inverse
-  PRIVATE candle::metrics candle::report hwy::hwy nlohmann_json::nlohmann_json torch)
+  PRIVATE candle::metrics hwy::hwy nlohmann_json::nlohmann_json torch)
 set_source_files_properties(src/kernels/kda_cpu.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=fast)
 
 # LibTorch's parallel loop is inline, and uses its threads only if it is compiled with OpenMP.

@@ -134,3 +134,22 @@ def test_a_single_sample_is_localised_as_it_is(tmp_path, cap):
     sources, said = cap.infer(write_npy(tmp_path / "a.npy", cap.names, cap.field()[:, None]), write="report,figure,stc")
     assert strongest(sources) == [REGION]
     assert "Nothing was filtered" in said
+
+
+@pytest.mark.parametrize("mains", [50, 60])
+def test_mains_hum_is_found_and_removed(tmp_path, cap, mains):
+    volts = cap.rhythm(3) + cap.noise(3)
+    hum = 30 * cap.rhythm(3, OTHER_REGION, hertz=mains + 0.02)
+    clean, said = cap.infer(write_npy(tmp_path / "clean.npy", cap.names, volts))
+    assert " Hz" not in said
+    recording = write_npy(tmp_path / "a.npy", cap.names, volts + hum)
+    sources, said = cap.infer(recording)
+    assert f"Mains hum at {mains} Hz was removed" in said
+    # What is left comes from the two ends, where the fit must guess how the phase goes on.
+    assert relative_error(sources["map"], clean["map"]) < 0.1
+    assert relative_error(cap.infer(recording, "--notch", "none")[0]["map"], clean["map"]) > 0.5
+
+    # Within the band, a line may be what the user is after.
+    sources, said = cap.infer(recording, "--band", "1,90")
+    assert (set(strongest(sources)), f"--notch {mains} removes it" in said) == ({OTHER_REGION}, True)
+    assert set(strongest(cap.infer(recording, "--band", "1,90", "--notch", f"{mains},300")[0])) == {REGION}

@@ -49,7 +49,7 @@ std::string without_controls(std::string_view text) {
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> fields;
   while (true) {
-    const size_t end = text.find_first_of(separators);
+    const size_t end = separators.size() == 1 ? text.find(separators[0]) : text.find_first_of(separators);
     fields.push_back(text.substr(0, end));
     if (end == std::string_view::npos) return fields;
     text.remove_prefix(end + 1);

@@ -5,7 +5,7 @@
 #include "candle/core/files.hpp"
 #include "candle/core/log.hpp"
 #include "candle/dataset/splits.hpp"
-#include "candle/formats/table.hpp"
+#include "candle/formats/named_table.hpp"
 #include "candle/signal/preprocessing.hpp"
 #include "storage.hpp"
 
@@ -82,18 +82,12 @@ SampleExport::SampleExport(const std::string& choice, const Catalogue& catalogue
 }
 
 void SampleExport::read_pairs(const Path& table, const Catalogue& catalogue) {
-  std::vector<TableRow> rows = parse_table(read_text(table));
-  const auto is = [](const std::string& field, const char* name) { return lower_case(field) == name; };
-  const auto header = std::ranges::find_if(rows, [&](const TableRow& row) {
-    return std::ranges::any_of(row.fields, [&](const auto& field) { return is(field, "head"); }) &&
-           std::ranges::any_of(row.fields, [&](const auto& field) { return is(field, "simulation"); });
-  });
-  if (header == rows.end() || header + 1 == rows.end())
+  const NamedTable rows(table, {"simulation"});
+  if (rows.rows().empty() || std::ranges::count(rows.titles(), "head") == 0)
     throw InputError(table, "must have the columns 'head' and 'simulation', and at least one row");
-  for (const TableRow& row : std::span(header + 1, rows.end())) {
+  for (const TableRow& row : rows.rows()) {
     const auto index_in = [&](const char* column, size_t limit) {
-      const size_t place = std::ranges::find(header->fields, column, lower_case) - header->fields.begin();
-      const std::string text = place < row.fields.size() ? row.fields[place] : "";
+      const std::string text = rows.text(row, {column});
       if (const auto index = index_below(text, limit)) return *index;
       throw InputError(table, "line {}: the {} is '{}', but must be from 0 to {}", row.line, column, text,
                        limit - 1);

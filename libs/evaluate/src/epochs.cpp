@@ -3,6 +3,7 @@
 #include <cmath>
 #include <map>
 
+#include "candle/head/sensor_subset.hpp"
 #include "candle/signal/channel_names.hpp"
 #include "candle/signal/preprocessing.hpp"
 
@@ -29,10 +30,7 @@ Problem problem_for(const Head& head, const RecordingFile& recording, std::vecto
     sensors.push_back(sensor);
     rows.push_back(row);
   }
-  Head used = head;
-  used.sensors = select_sensors(head.sensors, sensors);
-  used.lead_field = head.lead_field(sensors, Eigen::placeholders::all);
-  return problem_of(used, recording.rate);
+  return problem_of(with_sensors(head, sensors), recording.rate);
 }
 
 Matrix read_referenced(const RecordingFile& recording, const std::vector<int>& rows, Index first,

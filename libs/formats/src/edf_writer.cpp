@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "candle/core/files.hpp"
+#include "candle/core/save_file.hpp"
 #include "candle/formats/edf.hpp"
 
 namespace candle {
@@ -35,7 +35,7 @@ void write_edf(const Path& file, const Names& channels, const Matrix& volts, dou
           .round()
           .cast<std::int16_t>();
   bytes.append(reinterpret_cast<const char*>(digital.data()), digital.size() * sizeof(std::int16_t));
-  write_atomically(file, [&](const Path& temporary) { write_bytes(temporary, bytes); });
+  save_file(file, bytes);
 }
 
 }  // namespace candle

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "candle/core/files.hpp"
+#include "candle/core/save_file.hpp"
 #include "candle/formats/fif_forward.hpp"
 #include "fif_tree.hpp"
 
@@ -147,7 +147,7 @@ void write_fif_forward(const Path& file, const FifForward& forward) {
     add_solution(writer, forward, fif::channel_kind::meg, 0, coils);
     add_solution(writer, forward, fif::channel_kind::eeg, coils, std::ssize(forward.channels) - coils);
   });
-  write_atomically(file, [&](const Path& temporary) { write_bytes(temporary, writer.finish()); });
+  save_file(file, writer.finish());
 }
 
 }  // namespace candle

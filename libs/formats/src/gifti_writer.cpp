@@ -40,17 +40,21 @@ class Gifti {
     array.append_attribute("Dimensionality") = columns > 1 ? 2 : 1;
     array.append_attribute("Dim0") = values.size() / columns;
     if (columns > 1) array.append_attribute("Dim1") = columns;
-    array.append_attribute("Encoding") = "GZipBase64Binary";
+    // Packing a mesh takes longer than all the other files, and saves under half.
+    const bool is_packed = columns == 1;
+    array.append_attribute("Encoding") = is_packed ? "GZipBase64Binary" : "Base64Binary";
     array.append_attribute("Endian") = "LittleEndian";
     array.append_attribute("ExternalFileName") = "";
     array.append_attribute("ExternalFileOffset") = 0;
     metadata.emplace_back("AnatomicalStructurePrimary", structure_);
     add_metadata(array, metadata);
-    uLongf size = compressBound(values.size_bytes());
-    std::vector<Bytef> packed(size);
-    compress2(packed.data(), &size, reinterpret_cast<const Bytef*>(values.data()), values.size_bytes(),
-              Z_BEST_SPEED);
-    array.append_child("Data").text() = YAML::EncodeBase64(packed.data(), size).c_str();
+    std::span bytes(reinterpret_cast<const Bytef*>(values.data()), values.size_bytes());
+    std::vector<Bytef> packed(is_packed ? compressBound(bytes.size()) : 0);
+    if (uLongf size = packed.size(); is_packed) {
+      compress2(packed.data(), &size, bytes.data(), bytes.size(), Z_BEST_SPEED);
+      bytes = {packed.data(), size};
+    }
+    array.append_child("Data").text() = YAML::EncodeBase64(bytes.data(), bytes.size()).c_str();
     return array;
   }
 

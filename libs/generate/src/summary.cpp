@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "candle/core/files.hpp"
 #include "candle/core/log.hpp"
+#include "candle/core/save_file.hpp"
 #include "candle/dataset/reader.hpp"
 
 namespace candle {
@@ -55,9 +55,7 @@ int summarise(const Path& folder, const Plan& plan, const Effort& effort) {
                             {"simulations", effort.simulation_seconds},
                             {"writing", effort.writing_seconds},
                             {"total", effort.total_seconds}}}};
-    write_atomically(file, [&](const Path& temporary) {
-      write_bytes(temporary, summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
-    });
+    save_file(file, summary.dump(2, ' ', false, Json::error_handler_t::replace) + '\n');
   }
   return static_cast<int>(skipped.size());
 }

@@ -33,10 +33,6 @@ Sphere fit_sphere(const Points& points) {
   return {.centre = centre, .radius = std::sqrt(fit[3] + centre.squaredNorm())};
 }
 
-Eigen::Affine3d fit_rigid(const Points& from, const Points& to) {
-  return Eigen::Affine3d(Eigen::umeyama(as_columns(from), as_columns(to), false));
-}
-
 Eigen::Affine3d fit_similarity(const Points& from, const Points& to) {
   return Eigen::Affine3d(Eigen::umeyama(as_columns(from), as_columns(to), true));
 }

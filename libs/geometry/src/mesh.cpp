@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "candle/geometry/graph.hpp"
+
 namespace candle {
 
 std::optional<std::string> find_corruption(const Mesh& mesh) {
@@ -59,6 +61,7 @@ std::vector<double> vertex_areas(const Mesh& mesh) {
 
 Neighbours vertex_neighbours(const Mesh& mesh) {
   Neighbours neighbours(mesh.vertices.size());
+  for (auto& list : neighbours) list.reserve(12);  // six neighbours, each met in two triangles
   for (const Triangle& triangle : mesh.triangles)
     for (const int from : triangle)
       for (const int to : triangle)
@@ -70,8 +73,9 @@ Neighbours vertex_neighbours(const Mesh& mesh) {
   return neighbours;
 }
 
-std::vector<int> connected_pieces(const Mesh& mesh) {
-  const Neighbours neighbours = vertex_neighbours(mesh);
+std::vector<int> connected_pieces(const Mesh& mesh) { return connected_pieces(vertex_neighbours(mesh)); }
+
+std::vector<int> connected_pieces(const Neighbours& neighbours) {
   std::vector<int> piece(neighbours.size(), -1);
   for (int start = 0, count = 0; start < std::ssize(piece); ++start) {
     if (piece[start] >= 0) continue;

@@ -142,32 +142,4 @@ Names region_hemispheres(const Head& head) {
   return hemispheres;
 }
 
-Volume paint_regions(const Head& head, const Vector& values, const Eigen::Affine3d& surface_to_world) {
-  constexpr double spacing = 2 * millimetre;
-  constexpr double reach = 1.5;  // voxels
-  const Points world = transformed(head.cortex.mesh.vertices, surface_to_world);
-  const Eigen::AlignedBox3d box = bounding_box(world);
-  const Point corner = spacing * ((box.min() / spacing).array().floor() - 3);
-  Volume volume;
-  volume.size = ((box.max() - corner) / spacing).array().cast<int>() + 4;
-  volume.to_world = Eigen::Translation3d(corner) * Eigen::Scaling(spacing);
-  volume.values.resize(volume.size.prod());
-  std::vector<float> nearest(volume.values.size(), reach * reach);
-  for (size_t vertex = 0; vertex < world.size(); ++vertex) {
-    const int region = head.atlas.vertex_region[vertex];
-    const Point at = (world[vertex] - corner) / spacing;
-    const Eigen::Array3i middle = at.array().round().cast<int>();
-    for (int neighbour = 0; neighbour < 27 && region != no_region; ++neighbour) {
-      const Eigen::Array3i voxel =
-          middle + Eigen::Array3i(neighbour % 3, neighbour / 3 % 3, neighbour / 9) - 1;
-      const auto distance = static_cast<float>((voxel.cast<double>().matrix() - at).squaredNorm());
-      const size_t offset = volume.offset(voxel[0], voxel[1], voxel[2]);
-      if (distance >= nearest[offset]) continue;
-      nearest[offset] = distance;
-      volume.values[offset] = values[region];
-    }
-  }
-  return volume;
-}
-
 }  // namespace candle

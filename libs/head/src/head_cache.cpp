@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "candle/core/files.hpp"
+#include "candle/core/save_file.hpp"
 #include "candle/head/subject_atlas.hpp"
 #include "subject_files.hpp"
 
@@ -138,9 +138,7 @@ BuiltHead cached_head(const HeadRequest& request) {
   BuiltHead built = build_head(request);
   try {
     write_head(file, built.head);
-    if (request.draw)
-      write_atomically(picture,
-                       [&](const Path& temporary) { write_bytes(temporary, with_checksum(built.picture)); });
+    if (request.draw) save_file(picture, with_checksum(built.picture));
     trim(folder);
   } catch (const std::runtime_error& error) {
     built.head.notes.push_back(fmt::format("The head model was not cached: {}.", error.what()));

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "candle/signal/preprocessing.hpp"
+
 namespace candle {
 
 Problem problem_of(const Head& head, double rate) {
@@ -22,7 +24,7 @@ Problem problem_of(const Head& head, double rate) {
 void reference_eeg(MatrixView values, const Names& types) {
   // Electrodes come after the coils.
   auto eeg = values.bottomRows(types.empty() ? values.rows() : std::ranges::count(types, "eeg"));
-  if (eeg.rows() > 0) eeg.rowwise() -= eeg.colwise().mean().eval();
+  if (eeg.rows() > 0) eeg = average_referenced(eeg);
 }
 
 }  // namespace candle

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "candle/core/sum_of_squares.hpp"
 #include "estimators.hpp"
 
 namespace candle {
@@ -27,7 +28,7 @@ struct Candidates {
   }
 
   [[nodiscard]] Matrix inverse_root_of_model(double noise) const {
-    return inverse_root(multiply(gain * variances.asDiagonal(), columns).cast<double>(), noise);
+    return inverse_root(covariance_of(gain, columns, variances), noise);
   }
 
   Eigen::VectorXi regions;
@@ -35,12 +36,6 @@ struct Candidates {
   Matrix gain;
   Vector variances;
 };
-
-Eigen::ArrayXf column_power(const Matrix& matrix) {
-  Eigen::ArrayXf sum = Eigen::ArrayXf::Zero(matrix.cols());
-  for (const auto& row : matrix.rowwise()) sum += row.transpose().array().square();
-  return sum;
-}
 
 }  // namespace
 
@@ -63,9 +58,9 @@ Matrix champagne(const WhiteModel& model, const Matrix& data, const MethodSettin
   in_play.gain = in_play.columns.transpose();
   for (int round = 0; round < most_rounds; ++round) {
     const Matrix half = in_play.inverse_root_of_model(noise);
-    const Matrix seen = multiply(half, in_play.gain);
-    const Eigen::ArrayXf expected = column_power(seen);
-    const Eigen::ArrayXf found = column_power(multiply(multiply(root, half.transpose()), seen));
+    const Matrix seen = times_transposed_triangle(in_play.columns, half);
+    const Eigen::ArrayXf expected = sum_of_squares(seen).cast<float>();
+    const Eigen::ArrayXf found = sum_of_squares(multiply(seen, times(half, root.transpose()))).cast<float>();
     const Vector next = (expected > 0).select(in_play.variances.array() * (found / expected).sqrt(), 0);
     const bool done = (next - in_play.variances).lpNorm<1>() < settled * next.sum();
     in_play.variances = next;
@@ -78,7 +73,7 @@ Matrix champagne(const WhiteModel& model, const Matrix& data, const MethodSettin
   const Vector factors = (lengths > 0).select(model.unit * in_play.variances.array() / lengths, 0);
   Matrix activity = Matrix::Zero(count, data.cols());
   activity(in_play.regions, Eigen::placeholders::all) =
-      factors.asDiagonal() * multiply(multiply(in_play.columns, multiply(half.transpose(), half)), data);
+      factors.asDiagonal() * multiply(multiply(in_play.columns, times(half.transpose(), half)), data);
   return activity;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "algebra.hpp"
 #include "candle/inverse/methods.hpp"
 #include "white_model.hpp"
 
@@ -23,8 +24,5 @@ Matrix fast_ires(const WhiteModel& model, const Matrix& data, const MethodSettin
 /// S G' (G S G' + lambda^2 I)^-1 in current density, for a source covariance S that is scaled so that
 /// trace(G S G') is the rank. `prior_columns` is S G' at any scale.
 Matrix minimum_norm_kernel(const WhiteModel& model, const Matrix& prior_columns, double lambda2);
-
-/// Scales each row to length 1. An empty region's row stays zero.
-Matrix with_unit_rows(Matrix rows);
 
 }  // namespace candle

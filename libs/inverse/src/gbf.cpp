@@ -1,60 +1,34 @@
-#include <Eigen/Eigenvalues>
 #include <algorithm>
+#include <memory>
 #include <mutex>
 
-#include "candle/core/threads.hpp"
+#include "candle/geometry/graph.hpp"
 #include "estimators.hpp"
+#include "graph_modes.hpp"
 
 namespace candle {
 namespace {
 
 constexpr Index most_modes = 300;
-constexpr size_t largest_piece = 2500;  // regions; the modes' cost grows with the cube
 
 /// A connected part of the cortex, as a rule a hemisphere.
 struct Piece {
   std::vector<int> regions;
-  Matrix modes = {};  ///< [regions, modes], each times its prior standard deviation
+  Matrix modes;  ///< [regions, modes], each times its prior standard deviation
 };
 
-std::vector<Piece> connected_regions(const Neighbours& neighbours) {
-  std::vector<Piece> pieces;
-  std::vector<bool> reached(neighbours.size());
-  for (int seed = 0; seed < std::ssize(neighbours); ++seed) {
-    if (reached[seed]) continue;
-    reached[seed] = true;
-    std::vector regions{seed};
-    for (size_t next = 0; next < regions.size(); ++next)
-      for (const int other : neighbours[regions[next]])
-        if (!reached[other]) {
-          reached[other] = true;
-          regions.push_back(other);
-        }
-    if (regions.size() > largest_piece)
-      throw InputError("gbf", "takes at most {} regions a hemisphere, and this atlas has {}", largest_piece,
-                       regions.size());
-    std::ranges::sort(regions);
-    pieces.push_back({.regions = std::move(regions)});
-  }
-  return pieces;
-}
-
-/// The smoothest eigenvectors of the graph's Laplacian. A mode's variance is minus the logarithm of its
-/// eigenvalue, as a share of 1.05 times the largest that is kept.
+/// A mode's variance is minus the logarithm of its eigenvalue, as a share of 1.05 times the largest that is
+/// kept.
 Matrix weighted_modes(const std::vector<int>& regions, const Neighbours& neighbours) {
-  const Index size = std::ssize(regions);
-  if (size == 1) return Matrix::Ones(1, 1);
-  Eigen::MatrixXf laplacian = Eigen::MatrixXf::Zero(size, size);
-  for (Index row = 0; row < size; ++row)
-    for (const int other : neighbours[regions[row]]) {
-      laplacian(row, std::ranges::lower_bound(regions, other) - regions.begin()) = -1;
-      laplacian(row, row) += 1;
-    }
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(laplacian);
-  Eigen::ArrayXf values = solver.eigenvalues().head(std::min(size, most_modes));
+  if (regions.size() == 1) return Matrix::Ones(1, 1);
+  Neighbours graph;
+  for (const int region : regions)
+    for (int& other : graph.emplace_back(neighbours[region]))
+      other = static_cast<int>(std::ranges::lower_bound(regions, other) - regions.begin());
+  auto [values, vectors] = smoothest_modes(graph, most_modes);
   values[0] = values[1];
   const Vector deviations = (-(values / (1.05F * values.maxCoeff())).log()).sqrt();
-  return solver.eigenvectors().leftCols(values.size()) * deviations.asDiagonal();
+  return vectors * deviations.asDiagonal();
 }
 
 /// Heads with one atlas share their modes, so the last ones are kept.
@@ -64,7 +38,9 @@ std::shared_ptr<const std::vector<Piece>> pieces_with_modes(const Neighbours& ne
   static std::shared_ptr<const std::vector<Piece>> last_pieces;
   const std::scoped_lock lock(mutex);
   if (neighbours != last_graph) {
-    std::vector<Piece> pieces = connected_regions(neighbours);
+    const std::vector<int> piece_of = connected_pieces(neighbours);
+    std::vector<Piece> pieces(std::ranges::max(piece_of) + 1);
+    for (int region = 0; const int piece : piece_of) pieces[piece].regions.push_back(region++);
     parallel_for(std::ssize(pieces), [&](Index index) {
       pieces[index].modes = weighted_modes(pieces[index].regions, neighbours);
     });
@@ -80,8 +56,9 @@ Matrix gbf_kernel(const WhiteModel& model, double lambda2) {
   Matrix prior_columns(model.regions(), model.rank());
   const auto pieces = pieces_with_modes(model.neighbours);
   for (const Piece& piece : *pieces) {
-    const Matrix fields = multiply(model.gain(Eigen::placeholders::all, piece.regions), piece.modes);
-    prior_columns(piece.regions, Eigen::placeholders::all) = multiply(piece.modes, fields.transpose());
+    const Matrix columns = model.columns(piece.regions, Eigen::placeholders::all);
+    prior_columns(piece.regions, Eigen::placeholders::all) =
+        multiply(piece.modes, times(piece.modes.transpose(), columns));
   }
   return minimum_norm_kernel(model, prior_columns, lambda2);
 }

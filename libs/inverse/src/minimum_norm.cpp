@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "candle/core/sum_of_squares.hpp"
 #include "estimators.hpp"
 
 namespace candle {
@@ -12,16 +13,10 @@ Vector inverse_covariance(const WhiteModel& model, double lambda2) {
 
 }  // namespace
 
-Matrix with_unit_rows(Matrix rows) {
-  for (auto row : rows.rowwise())
-    if (const double length = row.cast<double>().norm(); length > 0) row *= static_cast<float>(1 / length);
-  return rows;
-}
-
 Matrix minimum_norm_kernel(const WhiteModel& model, const Matrix& prior_columns, double lambda2) {
-  const Eigen::MatrixXd covariance = multiply(model.gain, prior_columns).cast<double>();
+  const RowMatrix<double> covariance = multiply(model.gain, prior_columns).cast<double>();
   const Matrix half = inverse_root(covariance, lambda2 * covariance.diagonal().mean());
-  return multiply(prior_columns, multiply(model.unit * half.transpose(), half));
+  return multiply(prior_columns, model.unit * times(half.transpose(), half));
 }
 
 Matrix mne_kernel(const WhiteModel& model, double lambda2) {
@@ -47,11 +42,9 @@ Matrix eloreta_kernel(const WhiteModel& model, double lambda2) {
   constexpr float settled = 1e-6F;
   const Vector column_power = model.columns.rowwise().squaredNorm();
   Vector variances = Vector::Ones(model.regions());
-  Matrix seen(model.rank(), model.regions());
   for (int round = 0; round < most_rounds; ++round) {
-    multiply_into(inverse_root(model.covariance_of(variances), lambda2), model.gain, seen);
-    Eigen::ArrayXf reach = Eigen::ArrayXf::Zero(model.regions());
-    for (const auto& row : seen.rowwise()) reach += row.transpose().array().square();
+    const Matrix half = inverse_root(covariance_of(model.gain, model.columns, variances), lambda2);
+    const Eigen::ArrayXf reach = sum_of_squares(times_transposed_triangle(model.columns, half)).cast<float>();
     Vector next = (reach > 0).select(reach.sqrt().inverse(), 0);
     next *= static_cast<float>(model.rank()) / next.dot(column_power);
     const bool done = (next - variances).norm() < settled * variances.norm();

@@ -1,17 +1,18 @@
 #include <Eigen/QR>
 #include <algorithm>
 
+#include "candle/core/sum_of_squares.hpp"
 #include "estimators.hpp"
 
 namespace candle {
 
 Matrix lcmv(const WhiteModel& model, const Matrix& data, const MethodSettings& settings) {
-  const Eigen::MatrixXd exact = data.cast<double>() / data.cast<double>().norm();
+  const RowMatrix<double> exact = data.cast<double>() / std::sqrt(sum_of_squares(data).sum());
   // MNE-Python's mean eigenvalue counts the directions that a reference has removed.
   const double mean_eigenvalue = 1 / static_cast<double>(model.whitener.cols());
   const Matrix half =
-      inverse_root(exact * exact.transpose(), settings.regularisation.value_or(0.05) * mean_eigenvalue);
-  return multiply(with_unit_rows(multiply(multiply(model.columns, half.transpose()), half)), data);
+      inverse_root(times(exact, exact.transpose()), settings.regularisation.value_or(0.05) * mean_eigenvalue);
+  return multiply(with_unit_rows(multiply(times_transposed_triangle(model.columns, half), half)), data);
 }
 
 Matrix rap_music(const WhiteModel& model, const Matrix& data, const MethodSettings& settings) {

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <stdexcept>
 
+#include "candle/core/sum_of_squares.hpp"
+
 namespace candle {
 
 std::vector<int> above_otsu_threshold(const Vector& values) {
@@ -30,14 +32,7 @@ std::vector<int> above_otsu_threshold(const Vector& values) {
 }
 
 Estimate pool_over_time(Matrix activity) {
-  Vector map(activity.rows());
-  for (Index region = 0; region < map.size(); ++region) {
-    // Single precision is several times as fast, where the squares are within its range.
-    const float quick = activity.row(region).squaredNorm();
-    const double sum =
-        quick > 1e-25F && quick < 1e35F ? quick : activity.row(region).cast<double>().squaredNorm();
-    map[region] = static_cast<float>(std::sqrt(sum / static_cast<double>(activity.cols())));
-  }
+  Vector map = (sum_of_squares(activity) / static_cast<double>(activity.cols())).cwiseSqrt().cast<float>();
   if (!map.allFinite()) throw std::runtime_error("the estimate is not finite");
   std::vector<int> active = above_otsu_threshold(map);
   return {.activity = std::move(activity),

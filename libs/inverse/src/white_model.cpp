@@ -1,10 +1,12 @@
 #include "white_model.hpp"
 
-#include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 
-#include "candle/inverse/whitening.hpp"
+#include "candle/core/sum_of_squares.hpp"
+#include "candle/core/times.hpp"
+#include "candle/inverse/explained.hpp"
+#include "whitening.hpp"
 
 namespace candle {
 namespace {
@@ -36,40 +38,24 @@ WhiteModel::WhiteModel(const Problem& problem)
       neighbours(problem.neighbours),
       knows_noise_level(problem.noise_covariance.has_value()) {
   const Eigen::MatrixXd white = noise_whitener(problem);
-  const Eigen::MatrixXd exact = problem.gain.cast<double>();
-  Eigen::MatrixXd gram = Eigen::MatrixXd::Zero(exact.rows(), exact.rows());
-  gram.selfadjointView<Eigen::Lower>().rankUpdate(exact);
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(white * gram.selfadjointView<Eigen::Lower>() *
-                                                              white.transpose());
-  const Eigen::MatrixXd turned = solver.eigenvectors().transpose() * white;
+  const RowMatrix<double> exact = problem.gain.cast<double>();
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
+      times(times(white, times(exact, exact.transpose())), white.transpose()));
+  const RowMatrix<double> turned = times(solver.eigenvectors().transpose(), white);
   const double scale = 1 / std::sqrt(solver.eigenvalues().mean());
   whitener = turned.cast<float>();
-  gain = (scale * turned * exact).cast<float>();
+  gain = (scale * times(turned, exact)).cast<float>();
   columns = gain.transpose();
-  power = gain.cast<double>().rowwise().squaredNorm();
+  power = sum_of_squares(gain);
   unit = static_cast<float>(scale);
   neighbours.resize(regions());
 }
 
-Eigen::MatrixXd WhiteModel::covariance_of(const Vector& variances) const {
-  return multiply(gain * variances.asDiagonal(), columns).cast<double>();
-}
-
-Matrix inverse_root(Eigen::MatrixXd covariance, double loading) {
-  covariance.diagonal().array() += loading;
-  const Eigen::LLT<Eigen::Ref<Eigen::MatrixXd>> factor(covariance);
-  if (factor.info() != Eigen::Success)
-    throw InputError("the regularisation is too small for single precision; raise it");
-  return factor.matrixL().solve(Eigen::MatrixXd::Identity(factor.rows(), factor.rows())).cast<float>();
-}
-
-PrincipalAxes::PrincipalAxes(const Matrix& data) {
-  const Eigen::MatrixXd exact = data.cast<double>();
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(exact * exact.transpose());
-  const Eigen::ArrayXd values = solver.eigenvalues().reverse();
-  const Index count = (values > 1e-10 * values[0]).count();
-  energy = values.head(count);
-  axes = solver.eigenvectors().rowwise().reverse().leftCols(count).transpose().cast<float>();
+double explained_share(const WhiteModel& model, const Matrix& data, const Matrix& currents) {
+  Matrix residual = multiply(model.whitener, data);
+  const double power = sum_of_squares(residual).sum();
+  multiply_add(model.gain, currents, residual, -1 / model.unit);
+  return power > 0 ? 1 - sum_of_squares(residual).sum() / power : 0;
 }
 
 }  // namespace candle

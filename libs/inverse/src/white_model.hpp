@@ -12,9 +12,6 @@ struct WhiteModel {
   [[nodiscard]] Index rank() const { return gain.rows(); }
   [[nodiscard]] Index regions() const { return gain.cols(); }
 
-  /// G diag(variances) G'.
-  [[nodiscard]] Eigen::MatrixXd covariance_of(const Vector& variances) const;
-
   Matrix whitener;       ///< [rank, channels]
   Matrix gain;           ///< G, [rank, regions], scaled so that trace(G G') is the rank
   Matrix columns;        ///< G'
@@ -23,17 +20,6 @@ struct WhiteModel {
   Vector depth_prior;    ///< each region's variance under MNE-Python's depth weighting
   Neighbours neighbours;
   bool knows_noise_level = false;  ///< whether a covariance was given
-};
-
-/// H such that H' H is the inverse of `covariance` + `loading` I.
-Matrix inverse_root(Eigen::MatrixXd covariance, double loading);
-
-/// The principal axes of some data, strongest first, without those that hold only rounding.
-struct PrincipalAxes {
-  explicit PrincipalAxes(const Matrix& data);
-
-  Matrix axes;            ///< as rows
-  Eigen::ArrayXd energy;  ///< the sum of squares along each
 };
 
 }  // namespace candle

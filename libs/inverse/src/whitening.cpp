@@ -1,7 +1,9 @@
-#include "candle/inverse/whitening.hpp"
+#include "whitening.hpp"
 
 #include <Eigen/Eigenvalues>
 #include <algorithm>
+
+#include "candle/core/times.hpp"
 
 namespace candle {
 namespace {
@@ -28,9 +30,9 @@ Eigen::MatrixXd noise_whitener(const Problem& problem) {
   Eigen::VectorXd scale(problem.gain.rows());
   for (Index channel = 0; channel < scale.size(); ++channel)
     scale[channel] = 1 / usual_noise(problem.types.empty() ? "eeg" : problem.types[channel]);
-  const Eigen::MatrixXd gain = scale.asDiagonal() * problem.gain.cast<double>();
+  const RowMatrix<double> gain = scale.asDiagonal() * problem.gain.cast<double>();
   // Single precision leaves about 1e-14 of the power in a direction that has been removed.
-  Eigen::MatrixXd basis = principal_rows(gain * gain.transpose(), 1e-12, 0) * scale.asDiagonal();
+  Eigen::MatrixXd basis = principal_rows(times(gain, gain.transpose()), 1e-12, 0) * scale.asDiagonal();
   if (basis.rows() == 0) throw InputError("the lead field is zero at every channel that is used");
   if (!problem.noise_covariance) return basis;
   // As in MNE-Python, noise at the coils is taken to be independent of that at the electrodes.
@@ -41,7 +43,7 @@ Eigen::MatrixXd noise_whitener(const Problem& problem) {
   covariance.bottomLeftCorner(electrodes, coils).setZero();
   if (!covariance.allFinite() || covariance.trace() <= 0)
     throw InputError("the noise covariance is zero or not finite");
-  return principal_rows(basis * covariance * basis.transpose(), 1e-10, -0.5) * basis;
+  return times(principal_rows(times(times(basis, covariance), basis.transpose()), 1e-10, -0.5), basis);
 }
 
 }  // namespace candle

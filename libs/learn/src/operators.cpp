@@ -2,7 +2,9 @@
 
 #include <torch/csrc/autograd/custom_function.h>
 
-#include "kernels/gemm.hpp"
+#include "candle/core/gemm.hpp"
+#include "candle/core/threads.hpp"
+#include "kernels/torch_threads.hpp"
 
 namespace candle {
 namespace {
@@ -17,22 +19,30 @@ bool is_transposed(const at::Tensor& x) { return x.stride(-1) != 1 && x.stride(-
 at::Tensor plain_product(at::Tensor a, at::Tensor b) {
   const auto operand = [](at::Tensor& x) {
     if (x.stride(-1) != 1 && x.stride(-2) != 1) x = x.clone(at::MemoryFormat::Contiguous);
-    return Operand{.data = x.const_data_ptr<float>(),
-                   .stride = x.stride(is_transposed(x) ? -1 : -2),
-                   .transposed = is_transposed(x),
-                   .batch_stride = x.stride(0)};
+    return Operand<float>{.data = x.const_data_ptr<float>(),
+                          .stride = x.stride(is_transposed(x) ? -1 : -2),
+                          .transposed = is_transposed(x)};
   };
   auto shape = a.sizes().vec();
   shape.back() = b.size(-1);
   at::Tensor c = a.new_empty(shape);
-  gemm_batch({.a = operand(a),
-              .b = operand(b),
-              .c = c.data_ptr<float>(),
-              .c_stride = c.size(-1),
-              .rows = c.size(-2),
-              .columns = c.size(-1),
-              .depth = a.size(-1)},
-             a.dim() == 3 ? a.size(0) : 1);
+  const std::int64_t count = a.dim() == 3 ? a.size(0) : 1;
+  const auto pieces = cut_into_pieces<float>({.a = operand(a),
+                                              .b = operand(b),
+                                              .c = c.data_ptr<float>(),
+                                              .c_stride = c.size(-1),
+                                              .rows = c.size(-2),
+                                              .columns = c.size(-1),
+                                              .depth = a.size(-1)},
+                                             divide_up(sharing_threads(), count));
+  share_among_threads(count * std::ssize(pieces), [&](std::int64_t task) {
+    const std::int64_t index = task / std::ssize(pieces);
+    Gemm<float> piece = pieces[task % pieces.size()];
+    piece.a.data += index * a.stride(0);
+    piece.b.data += index * b.stride(0);
+    piece.c += index * c.stride(0);
+    gemm(piece);
+  });
   return c;
 }
 

@@ -1,7 +1,6 @@
 #include "run_folder.hpp"
 
 #include "candle/learn/trained_model.hpp"
-#include "curves.hpp"
 
 namespace candle {
 namespace {
@@ -58,8 +57,9 @@ void require_sound_model(const Path& file) {
 
 }  // namespace
 
-RunFolder::RunFolder(Path folder, std::string data_identity, bool writes)
-    : folder_(std::move(folder)), data_identity_(std::move(data_identity)) {
+RunFolder::RunFolder(Path folder, std::string data_identity, bool writes,
+                     std::function<void(const Path&)> draw)
+    : folder_(std::move(folder)), data_identity_(std::move(data_identity)), draw_(std::move(draw)) {
   if (writes) lock_.emplace(folder_);
 }
 
@@ -107,7 +107,7 @@ void RunFolder::log(const MetricsLog::Row& row) {
 void RunFolder::draw_curves() {
   if (!metrics_) return;
   const double start = clock_.seconds();
-  write_curves(metrics_file(), folder_ / "curves.html");
+  draw_(metrics_file());
   next_drawing_ = start + std::max(5.0, 200 * (clock_.seconds() - start));
 }
 

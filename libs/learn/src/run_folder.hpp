@@ -22,8 +22,8 @@ struct RunState {
 /// them; only the first writes, and on the others the writing functions do nothing.
 class RunFolder {
  public:
-  /// `data_identity` tells this run's data set from any other.
-  RunFolder(Path folder, std::string data_identity, bool writes);
+  /// `data_identity` tells this run's data set from any other. `draw` makes the curves of a metrics file.
+  RunFolder(Path folder, std::string data_identity, bool writes, std::function<void(const Path&)> draw);
 
   /// Loads the weights and the optimiser's moments of the run in the folder, if there is one. A run of other
   /// settings or data is an InputError, and stays as it is.
@@ -43,6 +43,7 @@ class RunFolder {
 
   Path folder_;
   std::string data_identity_;
+  std::function<void(const Path&)> draw_;
   std::optional<FolderLock> lock_;
   std::optional<MetricsLog> metrics_;
   Stopwatch clock_;

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <nlohmann/json.hpp>
 
-#include "candle/core/files.hpp"
+#include "candle/core/save_file.hpp"
 
 namespace candle {
 namespace {
@@ -95,9 +95,7 @@ void TensorFile::write(const Path& file) const {
   std::string text = header_text(header);
   text.resize((text.size() + length_bytes - 1) / length_bytes * length_bytes, ' ');
   const auto length = std::bit_cast<std::array<char, length_bytes>>(std::uint64_t{text.size()});
-  write_atomically(file, [&](const Path& temporary) {
-    write_bytes(temporary, std::string(length.begin(), length.end()) + text + data);
-  });
+  save_file(file, std::string(length.begin(), length.end()) + text + data);
 }
 
 }  // namespace candle

@@ -56,7 +56,7 @@ class Trainer {
         buckets_(optimiser_, group),
         passes_(network(),
                 config().flag("train.cuda_graphs") && device_.is_gpu() && network().is_tied_to_layout()),
-        folder_(request.out, data_.identity(), group.is_root()),
+        folder_(request.out, data_.identity(), group.is_root(), request.draw_curves),
         state_(folder_.resume(checkpoint_, optimiser_)) {}
 
   void run() {

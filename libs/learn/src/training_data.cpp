@@ -61,10 +61,10 @@ std::string TrainingData::identity() const {
 }
 
 void TrainingData::require_one_layout() const {
-  for (const char* key :
-       {"conditions.channels", "conditions.coarser_atlas", "conditions.shorter", "conditions.longer"})
-    if (std::ranges::max(config_.numbers(key, 0)) > 0)
-      config_.reject(key, "must be 0 for an architecture that takes one cap, one atlas and one length");
+  if (Conditions(config_).change_shapes())
+    throw InputError(
+        "conditions.channels, conditions.coarser_atlas, conditions.shorter and conditions.longer",
+        "must be 0 for an architecture that takes one cap, one atlas and one length");
   if (std::ranges::any_of(catalogue().channel_types, [](const auto& type) { return type != "eeg"; }))
     throw InputError(datasets_.front().path(), "has MEG channels, and the architecture {} takes EEG alone",
                      config_.text("model.architecture"));

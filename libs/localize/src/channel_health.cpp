@@ -19,20 +19,28 @@ float median(Vector values) {
 
 }  // namespace
 
-Matrix sample_steps(const Recording& recording, const Plan& plan, const std::vector<int>& rows,
-                    std::vector<bool>* moves) {
+std::vector<SampleRange> spread_pieces(const Recording& recording, const Plan& plan, Index most) {
   std::vector<Cut> cuts;
   for (const Excerpt& excerpt : plan.excerpts)
     cuts.insert(cuts.end(), excerpt.cuts.begin(), excerpt.cuts.end());
-  const Index pieces = std::min(most_pieces, std::ssize(cuts));
-  Matrix steps(std::ssize(rows), pieces * steps_in_piece);
-  Index used = 0;
-  for (Index piece = 0; piece < pieces; ++piece) {
-    const Cut& cut = cuts[piece * std::ssize(cuts) / pieces];
+  std::vector<SampleRange> pieces(std::min(most, std::ssize(cuts)));
+  for (size_t piece = 0; piece < pieces.size(); ++piece) {
+    const Cut& cut = cuts[piece * cuts.size() / pieces.size()];
     const Stretch& stretch = recording.stretches[cut.stretch];
     const Index count = std::min({stretch.count, std::lround(2 * recording.rate), Index{16'000}});
     const Index first = std::clamp<Index>(std::lround(cut.start * recording.rate), 0, stretch.count - count);
-    const Matrix raw = recording.read(rows, stretch.first + first, count);
+    pieces[piece] = {.first = stretch.first + first, .count = count};
+  }
+  return pieces;
+}
+
+Matrix sample_steps(const Recording& recording, const Plan& plan, const std::vector<int>& rows,
+                    std::vector<bool>* moves) {
+  const std::vector<SampleRange> pieces = spread_pieces(recording, plan, most_pieces);
+  Matrix steps(std::ssize(rows), std::ssize(pieces) * steps_in_piece);
+  Index used = 0;
+  for (const auto [first, count] : pieces) {
+    const Matrix raw = recording.read(rows, first, count);
     const Index lag = std::min(std::max(1L, std::lround(0.023 * recording.rate)), count / 2);
     const Index probes = std::min(steps_in_piece, count - lag);
     for (Index index = 0; index < raw.rows(); ++index) {

@@ -13,8 +13,16 @@ struct ChannelHealth {
   float likeness = 1;  ///< the largest correlation of those steps with a near channel's, of either sign
 };
 
-/// [rows, steps], from up to 24 pieces of 2 s that are spread over what the plan reads. `moves`, if given, is
-/// set for each row that is not flat in all of them.
+struct SampleRange {
+  Index first = 0;
+  Index count = 0;
+};
+
+/// Up to `most` pieces of 2 s that are spread over what the plan reads.
+std::vector<SampleRange> spread_pieces(const Recording& recording, const Plan& plan, Index most);
+
+/// [rows, steps], from 24 such pieces. `moves`, if given, is set for each row that is not flat in all of
+/// them.
 Matrix sample_steps(const Recording& recording, const Plan& plan, const std::vector<int>& rows,
                     std::vector<bool>* moves = nullptr);
 

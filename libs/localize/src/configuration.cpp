@@ -48,6 +48,7 @@ std::string describe_job(const Path& file, const RecordingFile& recording, const
   add("bad", options.bad_channels);
   add("array_rate", options.array.rate);
   add_range("band", selection.filter ? std::optional(selection.band.value_or(usual.band)) : std::nullopt);
+  add("notch", selection.notches ? fmt::format("{}", *selection.notches) : "null");
   add("window", selection.window);
   add_range("time", selection.time);
   add("event", selection.events);

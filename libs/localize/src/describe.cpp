@@ -5,24 +5,22 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "candle/core/sum_of_squares.hpp"
+
 namespace candle {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
 /// Of each channel. Samples that are no numbers count as 0.
-Eigen::VectorXd sum_of_squares(const Recording& recording, const Stretch& stretch) {
+Eigen::VectorXd energy_of(const Recording& recording, const Stretch& stretch) {
   const std::vector<int> rows = recording.all_rows();
-  const Index piece = std::max<Index>(1, (1 << 20) / std::ssize(rows));
+  const Index piece = std::max<Index>(1, (1 << 19) / std::ssize(rows));
   Eigen::VectorXd sums = Eigen::VectorXd::Zero(std::ssize(rows));
   for (Index done = 0; done < stretch.count; done += piece) {
     const Matrix values = recording.read(rows, stretch.first + done, std::min(piece, stretch.count - done));
-    for (Index row = 0; row < values.rows(); ++row) {
-      double sum = values.row(row).cast<double>().squaredNorm();
-      if (!std::isfinite(sum))
-        sum = values.row(row).array().isFinite().select(values.row(row), 0).cast<double>().squaredNorm();
-      sums[row] += sum;
-    }
+    const Eigen::VectorXd squares = sum_of_squares(values);
+    sums += squares.allFinite() ? squares : sum_of_squares(values.array().isFinite().select(values, 0));
   }
   return sums;
 }
@@ -75,7 +73,7 @@ std::string describe_recording(const Path& file, const ArrayOptions& array) {
   Eigen::VectorXd total = Eigen::VectorXd::Zero(std::ssize(recording.channels));
   Json segments = Json::array();
   for (const Stretch& stretch : recording.stretches) {
-    const Eigen::VectorXd squares = sum_of_squares(recording, stretch);
+    const Eigen::VectorXd squares = energy_of(recording, stretch);
     total += squares;
     if (is_continuous) continue;
     segments.push_back({{"label", stretch.label},

@@ -32,7 +32,7 @@ FilteredSpan ExcerptReader::read_run(Run run) const {
   };
   FilteredSpan span(recording_, montage_.rows, recording_.stretches[run.front().cut.stretch],
                     {.low = run.front().cut.start, .high = end_of(std::ranges::max(run, {}, end_of))},
-                    plan_.filter);
+                    plan_.filter, plan_.notches);
   if (span.was_repaired()) met_non_numbers_ = true;
   return span;
 }

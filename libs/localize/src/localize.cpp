@@ -6,8 +6,10 @@
 #include <mutex>
 
 #include "candle/core/files.hpp"
+#include "candle/head/sensor_subset.hpp"
 #include "configuration.hpp"
 #include "noise.hpp"
+#include "notches.hpp"
 #include "result_folder.hpp"
 
 namespace candle {
@@ -56,9 +58,7 @@ class RecentHeads {
 };
 
 void adopt_head(Result& result, const KnownHead& known, const Montage& montage) {
-  Head& head = result.head = known.head;
-  head.sensors = select_sensors(head.sensors, montage.sensors);
-  head.lead_field = head.lead_field(montage.sensors, Eigen::indexing::all).eval();
+  const Head& head = result.head = with_sensors(known.head, montage.sensors);
   result.anatomy = known.anatomy;
   result.hemispheres = region_hemispheres(head);
   result.notes.insert(result.notes.end(), head.notes.begin(), head.notes.end());
@@ -121,6 +121,7 @@ Names Localizer::run(const Path& recording, const LocalizeOptions& options, cons
   Montage montage(contents,
                   choose_channels(contents, plan, known->head.sensors, covariance, options, recording, notes),
                   known->head.sensors, notes);
+  result.plan.notches = choose_notches(contents, plan, options.selection, montage.rows, notes);
   adopt_head(result, *known, montage);
   require_room(result);
   result.overlay = read_overlay(result.head, options);
@@ -138,7 +139,8 @@ Names Localizer::run(const Path& recording, const LocalizeOptions& options, cons
                                             : "without a noise covariance";
   result.neighbours = problem.neighbours;
 
-  const Solvers solvers = method.prepare(problem, plan, notes);
+  const auto white = whiten(problem);
+  const Solvers solvers = method.prepare(problem, white, plan, notes);
   result.method = solvers.begin()->second->name();
   result.units = solvers.begin()->second->units();
   create_output_folder(out.parent_path());
@@ -146,7 +148,8 @@ Names Localizer::run(const Path& recording, const LocalizeOptions& options, cons
       solve_segments(reader, plan, solvers, problem.neighbours, options.all_activity, out.parent_path());
   if (reader.met_non_numbers())
     notes.emplace_back("Some samples were no numbers; each took the value before it.");
-  method.show_strongest(problem, std::ranges::count(options.outputs, "report") > 0, result);
+  method.show_strongest(white, problem.noise_covariance.has_value(),
+                        std::ranges::count(options.outputs, "report") > 0, result);
   write_result(out, result, options);
 
   Names lines = notes;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "candle/inverse/explained.hpp"
 #include "candle/inverse/methods.hpp"
-#include "candle/inverse/whitening.hpp"
 
 namespace candle {
 namespace {
@@ -15,14 +15,6 @@ constexpr size_t most_shown = 12;
 Problem for_average(Problem problem, int trials) {
   if (problem.noise_covariance) *problem.noise_covariance /= trials;
   return problem;
-}
-
-double explained_share(const Matrix& whitener, const Matrix& gain, const Matrix& data,
-                       const Matrix& currents) {
-  const auto power = [&](const Matrix& signals) {
-    return multiply(whitener, signals).cast<double>().squaredNorm();
-  };
-  return power(data) > 0 ? 1 - power(data - multiply(gain, currents)) / power(data) : 0;
 }
 
 }  // namespace
@@ -38,7 +30,8 @@ Method::Method(MethodOptions options) : options_(std::move(options)) {
   }
 }
 
-Solvers Method::prepare(const Problem& problem, const Plan& plan, Names& notes) const {
+Solvers Method::prepare(const Problem& problem, const std::shared_ptr<const WhiteModel>& white,
+                        const Plan& plan, Names& notes) const {
   Solvers solvers;
   for (const Excerpt& excerpt : plan.excerpts) {
     if (solvers.contains(excerpt.trials)) continue;
@@ -49,24 +42,27 @@ Solvers Method::prepare(const Problem& problem, const Plan& plan, Names& notes) 
     else if (model_)
       solver = model_->prepare(for_average(problem, excerpt.trials), solvers.empty() ? notes : repeated);
     else
-      solver = make_solver(options_.name, for_average(problem, excerpt.trials),
+      solver = make_solver(options_.name,
+                           problem.noise_covariance && excerpt.trials > 1
+                               ? whiten(for_average(problem, excerpt.trials))
+                               : white,
                            {.regularisation = options_.regularisation});
     solvers[excerpt.trials] = solver;
   }
   return solvers;
 }
 
-void Method::show_strongest(const Problem& problem, bool compare, Result& result) const {
+void Method::show_strongest(const std::shared_ptr<const WhiteModel>& white, bool knows_noise, bool compare,
+                            Result& result) const {
   const bool gives_currents = result.units.starts_with('A');
   const bool scales_minimum_norm = options_.name == "sloreta" || options_.name == "dspm";
   compare = compare && options_.name != "sloreta";
   // How many trials an average has only scales the whitened data.
-  const Matrix whitener = noise_whitener(problem).cast<float>();
-  const auto white = compare || scales_minimum_norm ? whiten(problem) : nullptr;
   const auto minimum_norm =
-      white ? make_solver("mne", white,
-                          {.regularisation = scales_minimum_norm ? options_.regularisation : std::nullopt})
-            : nullptr;
+      compare || scales_minimum_norm
+          ? make_solver("mne", white,
+                        {.regularisation = scales_minimum_norm ? options_.regularisation : std::nullopt})
+          : nullptr;
   const auto sloreta = compare ? make_solver("sloreta", white) : nullptr;
 
   const auto& strongest = result.solution->strongest;
@@ -78,9 +74,7 @@ void Method::show_strongest(const Problem& problem, bool compare, Result& result
                                                                            .peak_time = onset,
                                                                            .data = data,
                                                                            .layers = {}});
-    const auto explained_by = [&](const Matrix& currents) {
-      return explained_share(whitener, problem.gain, data, currents);
-    };
+    const auto explained_by = [&](const Matrix& currents) { return explained_share(*white, data, currents); };
     const auto add_layer = [&](const std::string& method, const std::string& units, const Estimate& found,
                                std::optional<double> explained) {
       const std::vector<Peak> peaks = find_peaks(found, result.neighbours, onset, result.plan.rate);
@@ -96,7 +90,7 @@ void Method::show_strongest(const Problem& problem, bool compare, Result& result
     if (gives_currents) shown.explained = explained_by(estimate.activity);
     if (scales_minimum_norm) shown.explained = by_minimum_norm;
     add_layer(result.method, result.units, estimate, shown.explained);
-    const auto trials = static_cast<float>(problem.noise_covariance ? result.excerpt_of(segment).trials : 1);
+    const auto trials = static_cast<float>(knows_noise ? result.excerpt_of(segment).trials : 1);
     if (sloreta)
       add_layer(sloreta->name(), sloreta->units(), sloreta->apply(std::sqrt(trials) * data), by_minimum_norm);
   }

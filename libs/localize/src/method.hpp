@@ -1,5 +1,6 @@
 #pragma once
 
+#include "candle/inverse/methods.hpp"
 #include "candle/learn/trained_model.hpp"
 #include "result.hpp"
 
@@ -16,12 +17,14 @@ class Method {
     return model_ ? model_->preprocessing() : Preprocessing();
   }
 
-  /// `problem` has the noise of a single trial.
-  [[nodiscard]] Solvers prepare(const Problem& problem, const Plan& plan, Names& notes) const;
+  /// `problem` has the noise of a single trial, and `white` is made from it.
+  [[nodiscard]] Solvers prepare(const Problem& problem, const std::shared_ptr<const WhiteModel>& white,
+                                const Plan& plan, Names& notes) const;
 
   /// Fills `result.shown`: the strongest segments, how much of their data they explain, and sLORETA's
   /// estimate if `compare` is set.
-  void show_strongest(const Problem& problem, bool compare, Result& result) const;
+  void show_strongest(const std::shared_ptr<const WhiteModel>& white, bool knows_noise, bool compare,
+                      Result& result) const;
 
  private:
   MethodOptions options_;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "candle/core/times.hpp"
 #include "candle/formats/numeric_table.hpp"
 #include "candle/signal/channel_names.hpp"
 #include "channel_health.hpp"
@@ -51,15 +52,15 @@ void drop_empty_directions(Eigen::MatrixXd& covariance, Montage& montage, const 
     const Index rank = count - empty.cols();
     if (rank >= std::lround(montage.projector.diagonal().segment(first, count).sum())) continue;
     kept.block(first, first, count, count) -=
-        own.asDiagonal() * Eigen::MatrixXd(empty * empty.transpose()) * own.cwiseInverse().asDiagonal();
+        own.asDiagonal() * times(empty, empty.transpose()) * own.cwiseInverse().asDiagonal();
     notes.push_back(fmt::format(
         "The {} {} have rank {}, as after cleaning; the lead field was kept to the same directions.", count,
         first < coils ? "coils" : "electrodes", rank));
   }
   if (kept.isIdentity(0)) return;
-  covariance = Eigen::MatrixXd(kept * covariance) * kept.transpose();
+  covariance = times(times(kept, covariance), kept.transpose());
   for (Matrix* matrix : {&montage.from_rows, &montage.projector})
-    *matrix = Eigen::MatrixXd(kept * Eigen::MatrixXd(matrix->cast<double>())).cast<float>();
+    *matrix = times(kept, matrix->cast<double>().eval()).cast<float>();
 }
 
 }  // namespace
@@ -88,7 +89,8 @@ Eigen::MatrixXd given_noise(const Covariance& covariance, const Recording& recor
   std::vector<int> order;
   for (const auto& match : match_electrodes(names, covariance.channels)) order.push_back(match.value());
   const Eigen::MatrixXd mapping = montage.from_rows.cast<double>();
-  Eigen::MatrixXd noise = mapping * Eigen::MatrixXd(covariance.values(order, order)) * mapping.transpose();
+  Eigen::MatrixXd noise =
+      times(times(mapping, Eigen::MatrixXd(covariance.values(order, order))), mapping.transpose());
   if (!(type_levels(noise, types).minCoeff() > 0))
     throw InputError("--noise-cov", "is zero for every channel of one type");
   drop_empty_directions(noise, montage, types, notes);
@@ -99,7 +101,7 @@ void narrow_to_rank(const Recording& recording, const Plan& plan, Montage& monta
                     Names& notes) {
   const Matrix steps = multiply(montage.from_rows, sample_steps(recording, plan, montage.rows));
   if (steps.cols() < 2 * steps.rows()) return;
-  Eigen::MatrixXd covariance = multiply(steps, steps.transpose()).cast<double>();
+  Eigen::MatrixXd covariance = times(steps, steps.transpose()).cast<double>();
   if (type_levels(covariance, types).minCoeff() > 0) drop_empty_directions(covariance, montage, types, notes);
 }
 
@@ -120,7 +122,7 @@ std::optional<Eigen::MatrixXd> estimated_noise(const ExcerptReader& reader, cons
   });
   const auto freedom = static_cast<double>(samples.cols() - count);
   const Eigen::MatrixXd covariance =
-      multiply(samples, samples.transpose()).cast<double>() / std::max(freedom, 1.0);
+      times(samples, samples.transpose()).cast<double>() / std::max(freedom, 1.0);
   const Eigen::VectorXd levels = type_levels(covariance, types);
   if (!(levels.minCoeff() > 0)) {
     notes.emplace_back("The baseline is flat, so the noise was taken to be white.");
@@ -134,7 +136,7 @@ std::optional<Eigen::MatrixXd> estimated_noise(const ExcerptReader& reader, cons
       fmt::format("The noise covariance comes from {:.3g} s of data, shrunk by {:.0f}% towards white noise.",
                   static_cast<double>(samples.cols()) / plan.rate, 100 * shrinkage));
   const Eigen::MatrixXd white = montage.projector.cast<double>() * levels.asDiagonal();
-  return (1 - shrinkage) * covariance + shrinkage * Eigen::MatrixXd(white * white.transpose());
+  return (1 - shrinkage) * covariance + shrinkage * times(white, white.transpose());
 }
 
 }  // namespace candle

@@ -32,6 +32,7 @@ struct Segment {
 /// What is read from a recording, and what is done to it. Samples are counted at `rate`.
 struct Plan {
   std::optional<Preprocessing> filter;
+  std::vector<double> notches;  ///< Hz
   double rate = 0;
   RecordingKind kind = RecordingKind::continuous;  ///< of the excerpts
   std::vector<Excerpt> excerpts;

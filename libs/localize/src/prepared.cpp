@@ -1,6 +1,8 @@
 #include "candle/localize/prepared.hpp"
 
+#include "candle/head/sensor_subset.hpp"
 #include "noise.hpp"
+#include "notches.hpp"
 
 namespace candle {
 
@@ -10,7 +12,7 @@ PreparedSegment prepare_segment(const Path& file, LocalizeOptions options,
   options.selection.window = 60;
   if (recording.kind == RecordingKind::epochs) options.selection.average = true;
   Names notes;
-  const Plan plan = make_plan(recording, options.selection, preprocessing, file, notes);
+  Plan plan = make_plan(recording, options.selection, preprocessing, file, notes);
   if (plan.segments.size() != 1)
     throw InputError(file,
                      "has {} averages or stretches of up to a minute; choose one by its event or its times",
@@ -21,8 +23,8 @@ PreparedSegment prepare_segment(const Path& file, LocalizeOptions options,
   Montage montage(recording,
                   choose_channels(recording, plan, head.sensors, std::nullopt, options, file, notes),
                   head.sensors, notes);
-  head.sensors = select_sensors(head.sensors, montage.sensors);
-  head.lead_field = head.lead_field(montage.sensors, Eigen::indexing::all).eval();
+  plan.notches = choose_notches(recording, plan, options.selection, montage.rows, notes);
+  head = with_sensors(std::move(head), montage.sensors);
   Problem problem = problem_of(head, plan.rate);
   narrow_to_rank(recording, plan, montage, problem.types, notes);
   problem.gain = multiply(montage.projector, problem.gain);

@@ -38,10 +38,7 @@ struct Result {
   std::vector<Shown> shown;  ///< the strongest segments, in order
 };
 
-// peaks.cpp
-
-/// Every peak of every segment.
-void write_peaks(const Path& file, const Result& result);
+// places.cpp
 
 /// "right superiortemporal", or the region's own name where the anatomy is unknown.
 std::string place_of(const Result& result, int region);
@@ -64,6 +61,7 @@ std::string methods_paragraph(const Result& result);
 
 Overlay read_overlay(const Head& head, const LocalizeOptions& options);
 std::string result_page(const Result& result, const SourceView& view);
+void write_peaks(const Path& file, const Result& result);
 void write_sources(const Path& file, const Result& result);
 
 /// The configuration that a sources.h5 was made with; empty if `file` is none.

@@ -82,10 +82,11 @@ Solution solve_segments(const ExcerptReader& reader, const Plan& plan, const Sol
                     .peaks = std::vector<std::vector<Peak>>(count),
                     .strongest = {},
                     .mean_map = {}};
-  if (all_activity || bytes * static_cast<double>(count) <= bytes_for_all)
+  const bool keeps_all = all_activity || bytes * static_cast<double>(count) <= bytes_for_all;
+  const auto kept = static_cast<size_t>(std::max(
+      {1.0, keeps_all ? 0 : bytes_for_some / bytes, std::min(segments_to_show, bytes_for_all / bytes)}));
+  if (keeps_all && std::cmp_greater(count, kept))
     solution.activity.emplace(scratch_folder, longest_segment(plan));
-  const auto kept = static_cast<size_t>(std::max({1.0, solution.activity ? 0 : bytes_for_some / bytes,
-                                                  std::min(segments_to_show, bytes_for_all / bytes)}));
   const auto rank_of = [&](const KeptSegment& entry) {
     const auto& peaks = solution.peaks[entry.segment];
     return std::tuple(!entry.estimate.active.empty(), peaks.empty() ? 0 : peaks.front().strength,

@@ -46,7 +46,8 @@ struct Solution {
   RowSpool maps;
   RowSpool active;
   std::optional<RowSpool> probability;
-  std::optional<RowSpool> activity;  ///< [segments x regions, samples], if that of every segment is kept
+  std::optional<RowSpool>
+      activity;  ///< [segments x regions, samples], if all are kept and `strongest` lacks some
   std::vector<std::vector<Peak>> peaks;
   std::vector<KeptSegment> strongest;  ///< in order; those with a source come before those without
   Vector mean_map;                     ///< the RMS over segments

@@ -62,12 +62,15 @@ void write_activity(HighFive::File& file, const Result& result) {
                               HighFive::create_datatype<float>(), result.units);
   dataset.createAttribute("rate", result.plan.rate);
   for (size_t place = 0; const int segment : kept) {
-    if (solution.activity)
+    const Matrix* values = in_memory.contains(segment) ? in_memory[segment] : &padded;
+    if (values == &padded) {
       padded = solution.activity->get(segment * regions, regions);
-    else
-      padded.setZero().leftCols(in_memory[segment]->cols()) = *in_memory[segment];
+    } else if (values->cols() < padded.cols()) {
+      padded.setZero().leftCols(values->cols()) = *values;
+      values = &padded;
+    }
     dataset.select({place++, 0, 0}, {1, static_cast<size_t>(regions), static_cast<size_t>(padded.cols())})
-        .write_raw(padded.data());
+        .write_raw(values->data());
   }
   hdf5::write(file, "activity_segment", kept);
 }

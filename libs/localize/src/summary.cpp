@@ -7,6 +7,7 @@
 #include <set>
 
 #include "candle/core/replacing.hpp"
+#include "candle/core/save_file.hpp"
 #include "candle/formats/table.hpp"
 #include "result.hpp"
 
@@ -126,7 +127,7 @@ void record_failure(const Path& out, const Job& job, const std::string& cause) {
   if (cause.empty())
     fs::remove(failure_file(out, job));
   else
-    write_atomically(failure_file(out, job), [&](const Path& file) { write_bytes(file, cause); });
+    save_file(failure_file(out, job), cause);
 }
 
 void require_own_summary_table(const Path& out) {
@@ -137,7 +138,7 @@ void require_own_summary_table(const Path& out) {
 void write_summary_table(const Path& out, const std::vector<Job>& jobs) {
   // Another run may finish meanwhile, and its newer table must not be left replaced by this one.
   for (std::string written, table; (table = summary_table(out, jobs)) != written; written = table)
-    write_atomically(out / "summary.tsv", [&](const Path& file) { write_bytes(file, table); });
+    save_file(out / "summary.tsv", table);
 }
 
 }  // namespace candle

@@ -76,7 +76,7 @@ std::string finding_of(const Result& result, const Estimate& estimate, const std
 std::string methods_paragraph(const Result& result) {
   const auto& filter = result.plan.filter;
   return fmt::format(
-      "Signals of {} were {}. {} {} The lead field of {} cortical regions came from {} of {}. Activity was "
+      "Signals of {} were {}.{} {} {} The lead field of {} cortical regions came from {} of {}. Activity was "
       "estimated with {}, {}. A "
       "region's strength is its RMS over the segment. {} The share of the data that an estimate explains is "
       "that of the whitened "
@@ -87,6 +87,10 @@ std::string methods_paragraph(const Result& result) {
                            "brought to {} Hz",
                            filter->band.low, filter->band.high, filter->output_rate)
              : fmt::format("left unfiltered, at {:.6g} Hz", result.plan.rate),
+      result.plan.notches.empty()
+          ? ""
+          : fmt::format(" Hum at {} Hz was fitted over half a second at a time and subtracted.",
+                        fmt::join(result.plan.notches, " and ")),
       segments_in_words(result.plan), result.reference, result.head.atlas.names.size(),
       result.head.configuration.find("\nleadfield:") == std::string::npos
           ? "a three-layer boundary-element model"

@@ -10,8 +10,8 @@ namespace candle {
 
 std::string draw_cortex_strip(const Head& head, const Vector& map, const std::vector<int>& active,
                               const std::vector<int>& truth) {
-  constexpr int width = 300;  // of one view, at twice the size that is shown
-  constexpr int height = 240;
+  constexpr int width = 150;  // of one view
+  constexpr int height = 120;
   const Colour grey = Colour::Constant(0.86F);
   std::vector<Colour> of_region(head.atlas.names.size(), grey);
   for (const int region : truth) of_region[region] = Colour(0.15F, 0.45F, 0.95F);
@@ -22,27 +22,17 @@ std::string draw_cortex_strip(const Head& head, const Vector& map, const std::ve
     colours.push_back(region == no_region ? grey : of_region[region]);
 
   const Mesh& mesh = head.cortex.mesh;
-  const std::span<const Triangle> both(mesh.triangles);
-  const auto right =
-      std::span(std::ranges::find_if(
-                    both, [&](const Triangle& triangle) { return triangle[0] >= head.cortex.left_vertices; }),
-                both.end());
-  const auto left = both.first(both.size() - right.size());
-  const Point x = Point::UnitX();
-  const Point z = Point::UnitZ();
-  const std::array parts = {left, left, both, both, right, right};
-  const std::array<Point, 6> eyes = {-x, x, z, -z, -x, x};
-  const std::array<Point, 6> ups = {z, z, -x, x, z, z};
+  const auto is_left = [&](const Triangle& triangle) { return triangle[0] < head.cortex.left_vertices; };
+  const auto views = standard_viewpoints(mesh.triangles, std::ranges::count_if(mesh.triangles, is_left));
   const Points normals = vertex_normals(mesh);
   const Eigen::AlignedBox3d box = bounding_box(mesh.vertices);
   Image strip(6 * width, height);
-  for (int view = 0; view < 6; ++view) {
-    Scene scene(width, height, box, eyes[view], ups[view], 0.95 * width / box.sizes().maxCoeff());
-    scene.draw(mesh.vertices, normals, parts[view], colours);
-    for (int row = 0; row < height; ++row)
-      std::copy_n(&scene.image().at(0, row), width, &strip.at(view * width, row));
+  for (int left = 0; const Viewpoint& view : {views[0], views[3], views[1], views[4], views[5], views[2]}) {
+    Scene scene(width, height, box, view.eye, view.up, 0.95 * width / box.sizes().maxCoeff());
+    scene.draw(mesh.vertices, normals, view.triangles, colours);
+    strip.paste(scene.image(), std::exchange(left, left + width), 0);
   }
-  return strip.halved().png();
+  return strip.png();
 }
 
 }  // namespace candle

@@ -68,7 +68,7 @@ void restore_size(std::span<Point> smooth, std::span<const Point> original) {
 
 DisplayCortex::DisplayCortex(const Head& head, const Overlay& overlay) : contacts(overlay.contacts) {
   const Mesh& full = head.cortex.mesh;
-  const Neighbours full_neighbours = vertex_neighbours(full);
+  Neighbours full_neighbours = vertex_neighbours(full);
   const int radius = static_cast<int>(std::sqrt(static_cast<double>(full.vertices.size()) / most_vertices));
   const std::vector<int> seeds = spread_seeds(full_neighbours, radius);
   const std::vector<int> cell = nearest_seeds(full_neighbours, seeds);
@@ -86,7 +86,7 @@ DisplayCortex::DisplayCortex(const Head& head, const Overlay& overlay) : contact
                        .begin() -
                    mesh.triangles.begin();
 
-  const Neighbours neighbours = vertex_neighbours(mesh);
+  const Neighbours neighbours = radius == 0 ? std::move(full_neighbours) : vertex_neighbours(mesh);
   const int rounds =
       1 + static_cast<int>(seeds.size()) / 2000;  // so as to smooth over the same distance on any mesh
   const Mesh smooth{.vertices = relaxed(mesh.vertices, neighbours, rounds), .triangles = mesh.triangles};

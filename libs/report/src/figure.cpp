@@ -17,7 +17,6 @@ constexpr int view_height = 500;
 constexpr int views_top = 130;
 constexpr int signals_top = views_top + 2 * (view_height + 30) + 110;
 constexpr int small = 29;  // 7 points
-const Colour ink(0.1F, 0.12F, 0.17F);
 const Colour mark(0, 0.45F, 0.85F);
 
 std::vector<Colour> vertex_colours(const DisplayCortex& cortex, const Vector& shares) {
@@ -45,15 +44,14 @@ void draw_views(Image& image, const Lettering& lettering, const DisplayCortex& c
   };
   parallel_for(std::ssize(views), [&](Index index) {
     const Viewpoint& view = views[index];
-    Scene scene(2 * view_width, 2 * view_height, box, view.eye, view.up, 2 * scale);
+    Scene scene(view_width, view_height, box, view.eye, view.up, scale);
     scene.draw(mesh.vertices, normals, view.triangles, colours);
-    Image picture = scene.image().halved();
+    Image picture = scene.image();
     for (const Point& contact : cortex.contacts)
       if (index % 3 == 1 || (contact.x() < box.center().x()) == (index % 3 == 0))
         for (const Pen& pen : {Pen{.colour = Colour::Ones(), .width = 15}, Pen{.colour = mark, .width = 11}})
-          pen.dot(picture, (scene.to_pixels() * contact).head<2>() / 2);
-    for (int y = 0; y < view_height; ++y)
-      std::copy_n(&picture.at(0, y), view_width, &image.at(corner_of(index).x(), corner_of(index).y() + y));
+          pen.dot(picture, (scene.to_pixels() * contact).head<2>());
+    image.paste(picture, corner_of(index).x(), corner_of(index).y());
   });
   for (Index index = 0; const Viewpoint& view : views)
     lettering.write(image, view.caption,
@@ -66,7 +64,7 @@ void draw_scale(Image& image, const Lettering& lettering, const Vector& strength
   constexpr int width = 500;
   constexpr int top = signals_top - 85;
   for (int x = 0; x < width; ++x)
-    for (int y = 0; y < 26; ++y) image.at(left + x, top + y) = heat_colour(static_cast<float>(x) / width);
+    for (int y = 0; y < 26; ++y) image.set(left + x, top + y, heat_colour(static_cast<float>(x) / width));
   lettering.write(image, fmt::format("{:.3g}", strengths.minCoeff()), {left - 14, top + 24}, small,
                   Lettering::right);
   lettering.write(image, fmt::format("{:.3g} {}", strengths.maxCoeff(), caption),
@@ -98,7 +96,7 @@ void draw_traces(Image& image, const Lettering& lettering, const Matrix& values,
     for (Index t = 0; t < values.cols(); t += stride)
       trace.line(image, at(std::max<Index>(0, t - stride)), at(t));
   }
-  const Pen axis{.colour = ink, .width = 2};
+  const Pen axis{.colour = lettering.ink, .width = 2};
   Pen{.colour = Colour(0.85F, 0.2F, 0.1F), .width = 3}.line(image, {x_of(segment.peak_time), middle - reach},
                                                             {x_of(segment.peak_time), middle + reach});
   axis.line(image, {left - 12, middle - reach}, {left - 12, middle + reach});
@@ -141,10 +139,10 @@ void draw_scalp(Image& image, const Lettering& lettering, const Vector& values, 
                     std::lerp(cell[ScalpMap::side], cell[ScalpMap::side + 1], part.x()), part.y()) /
           largest;
       const Colour end = share > 0 ? Colour(0.75F, 0.1F, 0.15F) : Colour(0.13F, 0.35F, 0.68F);
-      image.at(static_cast<int>(middle.x()) + x, static_cast<int>(middle.y()) + y) =
-          1 + std::min(std::abs(share), 1.0F) * (end - 1);
+      image.blend(static_cast<int>(middle.x()) + x, static_cast<int>(middle.y()) + y, end,
+                  std::min(std::abs(share), 1.0F));
     }
-  const Pen pen{.colour = ink, .width = 2.5};
+  const Pen pen{.colour = lettering.ink, .width = 2.5};
   const auto rim = [&](double degrees) -> Pixel {
     return middle + radius * Pixel(std::sin(degrees * std::numbers::pi / 180),
                                    -std::cos(degrees * std::numbers::pi / 180));
@@ -152,7 +150,7 @@ void draw_scalp(Image& image, const Lettering& lettering, const Vector& values, 
   for (int degrees = 0; degrees < 360; degrees += 3) pen.line(image, rim(degrees), rim(degrees + 3));
   for (const int degrees : {-7, 7}) pen.line(image, rim(degrees), middle - Pixel(0, radius + 20));
   for (const auto& place : map.places.colwise())
-    Pen{.colour = ink, .width = 3.5}.dot(image, middle + radius * Pixel(place.x(), -place.y()));
+    Pen{.colour = lettering.ink, .width = 3.5}.dot(image, middle + radius * Pixel(place.x(), -place.y()));
   lettering.write(image, "L", middle + Pixel(-radius - 24, 10), small);
   lettering.write(image, "R", middle + Pixel(radius + 24, 10), small);
   lettering.write(image, fmt::format("{} at {:.3f} s", map.title, time), middle + Pixel(0, radius + 40),
@@ -164,24 +162,6 @@ void draw_scalp(Image& image, const Lettering& lettering, const Vector& values, 
 }
 
 }  // namespace
-
-std::vector<int> coloured_regions(const Estimate& estimate) {
-  std::vector<int> regions = estimate.active;
-  const float half = estimate.map.maxCoeff() / 2;
-  for (int region = 0; region < estimate.map.size() && estimate.active.empty(); ++region)
-    if (estimate.map[region] > half) regions.push_back(region);
-  return regions;
-}
-
-Vector colour_shares(const Estimate& estimate) {
-  const std::vector<int> regions = coloured_regions(estimate);
-  const Eigen::ArrayXf strengths = estimate.map(regions);
-  Vector shares = Vector::Constant(estimate.map.size(), -1);
-  if (regions.empty()) return shares;
-  const float span = strengths.maxCoeff() - strengths.minCoeff();
-  shares(regions) = 1 - (strengths.maxCoeff() - strengths) / (span > 0 ? span : 1);
-  return shares;
-}
 
 Image SourceView::figure(const ShownSegment& segment) const {
   const SourceLayer& layer = segment.layers.front();

@@ -4,7 +4,7 @@
 #include <array>
 
 #include "candle/core/threads.hpp"
-#include "pen.hpp"
+#include "lettering.hpp"
 #include "raster.hpp"
 
 namespace candle {
@@ -13,7 +13,7 @@ namespace {
 constexpr int panel = 320;  // pixels a side
 constexpr int columns = 4;
 constexpr int legend_height = 28;
-constexpr double text_height = 9;
+constexpr int text_size = 14;
 
 const Colour white = Colour::Ones();
 const Colour black = Colour::Zero();
@@ -47,8 +47,13 @@ const View from_behind{-Point::UnitY(), Point::UnitZ()};
 const View from_above{Point::UnitZ(), Point::UnitY()};
 
 void write_on_halo(Image& image, std::string_view text, const Pixel& middle, const Colour& colour) {
-  Pen{white - colour, 3.5}.write(image, text, middle, text_height);
-  Pen{colour, 1.3}.write(image, text, middle, text_height);
+  thread_local Lettering lettering;
+  const Pixel foot = middle + Pixel(0, 0.4 * text_size);
+  lettering.ink = colour.isZero() ? white : black;
+  for (const Pixel& shift : {Pixel(-1, -1), Pixel(1, -1), Pixel(-1, 1), Pixel(1, 1)})
+    lettering.write(image, text, foot + shift, text_size);
+  lettering.ink = colour;
+  lettering.write(image, text, foot, text_size);
 }
 
 /// The caption, at each side the anatomical direction that lies there, and a rule before the next panel.
@@ -78,8 +83,7 @@ void paint_slice(Image& image, const Volume& t1, const Eigen::Affine3d& to_pixel
     for (int x = 0; x < image.width; ++x) {
       const Point voxel = to_voxels * Point(x, y, 0);
       if (!t1.holds(voxel)) continue;
-      image.at(x, y) =
-          std::clamp((t1.interpolate(voxel) - range.first) / (range.second - range.first), 0.0F, 1.0F);
+      image.set(x, y, Colour::Constant((t1.interpolate(voxel) - range.first) / (range.second - range.first)));
     }
   }
 }
@@ -142,16 +146,11 @@ Image draw_scalp(const Mesh& scalp, const Points& electrodes, const Names& names
 
 void draw_legend(Image& image, const std::vector<std::pair<const char*, Colour>>& entries) {
   const int top = image.height - legend_height;
-  std::fill(image.pixels.begin() + top * image.width, image.pixels.end(), black);
   for (size_t i = 0; i < entries.size(); ++i) {
     const Pixel middle((static_cast<double>(i) + 0.5) * image.width / std::ssize(entries),
                        top + legend_height / 2.0);
-    Pen{entries[i].second, 1.8}.write(image, entries[i].first, middle, 12);
+    write_on_halo(image, entries[i].first, middle, entries[i].second);
   }
-}
-
-void paste(Image& whole, const Image& part, int left, int top) {
-  for (int y = 0; y < part.height; ++y) std::copy_n(&part.at(0, y), part.width, &whole.at(left, top + y));
 }
 
 }  // namespace
@@ -159,10 +158,10 @@ void paste(Image& whole, const Image& part, int left, int top) {
 Image draw_head_check(const Shells& shells, const Mesh& cortex, const Volume* t1, const Points& electrodes,
                       const Names& electrode_names, const Points& meg_coils) {
   const std::array<Outline, 4> outlines = {
-      {{"CORTEX", &cortex, {Colour(0.25F, 0.75F, 1), 0.8}},
-       {"INNER SKULL", &shells.inner_skull, {Colour(1, 0.35F, 0.8F), 1.1}},
-       {"OUTER SKULL", &shells.outer_skull, {Colour(1, 0.85F, 0.1F), 1.1}},
-       {"SCALP", &shells.scalp, {Colour(0.2F, 0.95F, 0.4F), 1.1}}}};
+      {{"Cortex", &cortex, {Colour(0.25F, 0.75F, 1), 0.8}},
+       {"Inner skull", &shells.inner_skull, {Colour(1, 0.35F, 0.8F), 1.1}},
+       {"Outer skull", &shells.outer_skull, {Colour(1, 0.85F, 0.1F), 1.1}},
+       {"Scalp", &shells.scalp, {Colour(0.2F, 0.95F, 0.4F), 1.1}}}};
   // Each plane is given by how far towards the eye it lies, in widths of the inner skull.
   const std::array<std::pair<View, double>, 8> slices = {{{from_left, 0.25},
                                                           {from_left, 0.04},
@@ -172,10 +171,10 @@ Image draw_head_check(const Shells& shells, const Mesh& cortex, const Volume* t1
                                                           {from_behind, 0},
                                                           {from_behind, -0.25},
                                                           {from_above, -0.1}}};
-  const std::array<std::pair<View, const char*>, columns> sides = {{{from_left, "FROM THE LEFT"},
-                                                                    {from_front, "FROM THE FRONT"},
-                                                                    {from_right, "FROM THE RIGHT"},
-                                                                    {from_above, "FROM ABOVE"}}};
+  const std::array<std::pair<View, const char*>, columns> sides = {{{from_left, "From the left"},
+                                                                    {from_front, "From the front"},
+                                                                    {from_right, "From the right"},
+                                                                    {from_above, "From above"}}};
 
   const Eigen::AlignedBox3d skull = bounding_box(shells.inner_skull.vertices);
   const Framing head(bounding_box(shells.scalp.vertices));
@@ -186,13 +185,12 @@ Image draw_head_check(const Shells& shells, const Mesh& cortex, const Volume* t1
     const Point through = skull.center() + shift * skull.sizes().cwiseProduct(view.eye);
     Eigen::Affine3d to_pixels = parallel_projection(panel, panel, head.box, view.eye, view.up, head.scale);
     to_pixels.translation().z() -= (to_pixels * through).z();
-    Image image(panel, panel);
-    std::ranges::fill(image.pixels, black);
+    Image image(panel, panel, 0);
     if (t1 != nullptr) paint_slice(image, *t1, to_pixels, range);
     for (const Outline& outline : outlines) trace(image, outline, to_pixels);
     int axis = 0;
     view.eye.cwiseAbs().maxCoeff(&axis);
-    annotate(image, view, fmt::format("{} = {} mm", "XYZ"[axis], std::lround(through[axis] / millimetre)),
+    annotate(image, view, fmt::format("{} = {} mm", "xyz"[axis], std::lround(through[axis] / millimetre)),
              white);
     return image;
   };
@@ -203,16 +201,16 @@ Image draw_head_check(const Shells& shells, const Mesh& cortex, const Volume* t1
   };
 
   constexpr int panels = slices.size() + sides.size();
-  Image picture(columns * panel, panels / columns * panel + legend_height);
+  Image picture(columns * panel, panels / columns * panel + legend_height, 0);
   parallel_for(panels, [&](std::ptrdiff_t index) {
     const Image image = index < std::ssize(slices) ? std::apply(slice_panel, slices[index])
                                                    : std::apply(scalp_panel, sides[index - slices.size()]);
-    paste(picture, image, index % columns * panel, index / columns * panel);
+    picture.paste(image, index % columns * panel, index / columns * panel);
   });
   std::vector<std::pair<const char*, Colour>> legend;
   for (const Outline& outline : outlines) legend.emplace_back(outline.name, outline.pen.colour);
-  if (!electrodes.empty()) legend.emplace_back("ELECTRODES", electrode_colour);
-  if (!meg_coils.empty()) legend.emplace_back("MEG COILS", coil_colour);
+  if (!electrodes.empty()) legend.emplace_back("Electrodes", electrode_colour);
+  if (!meg_coils.empty()) legend.emplace_back("MEG coils", coil_colour);
   draw_legend(picture, legend);
   return picture;
 }

@@ -2,36 +2,50 @@
 
 #include <png.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace candle {
+namespace {
 
-Image Image::halved() const {
-  Image half(width / 2, height / 2);
-  for (int y = 0; y < half.height; ++y)
-    for (int x = 0; x < half.width; ++x)
-      half.at(x, y) =
-          (at(2 * x, 2 * y) + at(2 * x + 1, 2 * y) + at(2 * x, 2 * y + 1) + at(2 * x + 1, 2 * y + 1)) / 4;
-  return half;
+struct PngWriter {
+  PngWriter() = default;
+  ~PngWriter() { png_destroy_write_struct(&png, &info); }
+  PngWriter(const PngWriter&) = delete;
+  PngWriter& operator=(const PngWriter&) = delete;
+
+  static void fail(png_structp /*png*/, png_const_charp cause) {
+    throw std::runtime_error(std::string("a picture could not be encoded: ") + cause);
+  }
+
+  static void append(png_structp png, png_bytep bytes, size_t count) {
+    static_cast<std::string*>(png_get_io_ptr(png))->append(reinterpret_cast<const char*>(bytes), count);
+  }
+
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, fail, nullptr);
+  png_infop info = png_create_info_struct(png);
+};
+
+}  // namespace
+
+void Image::paste(const Image& part, int left, int top) {
+  for (int y = 0; y < part.height; ++y)
+    std::copy_n(&part.bytes[part.offset(0, y)], 3 * part.width, &bytes[offset(left, top + y)]);
 }
 
 std::string Image::png() const {
-  std::vector<png_byte> bytes;
-  bytes.reserve(3 * pixels.size());
-  for (const Colour& pixel : pixels)
-    for (const float value : Colour(pixel.max(0).min(1) * 255.99F))
-      bytes.push_back(static_cast<png_byte>(value));
-  png_image image{};
-  image.version = PNG_IMAGE_VERSION;
-  image.width = width;
-  image.height = height;
-  image.format = PNG_FORMAT_RGB;
-  image.flags = PNG_IMAGE_FLAG_FAST;  // at the default, encoding takes several times as long as drawing
-  png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-  std::string file(size, '\0');
-  if (png_image_write_to_memory(&image, file.data(), &size, 0, bytes.data(), 0, nullptr) == 0)
-    throw std::runtime_error("a picture could not be encoded");
-  file.resize(size);
+  std::string file;
+  const PngWriter writer;
+  if (writer.info == nullptr) throw std::bad_alloc();
+  png_set_write_fn(writer.png, &file, PngWriter::append, [](png_structp) {});
+  png_set_IHDR(writer.png, writer.info, width, height, 8, PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  // At the defaults, encoding takes ten times as long as drawing.
+  png_set_filter(writer.png, 0, PNG_FILTER_NONE);
+  png_set_compression_level(writer.png, 1);
+  png_write_info(writer.png, writer.info);
+  for (int y = 0; y < height; ++y) png_write_row(writer.png, &bytes[offset(0, y)]);
+  png_write_end(writer.png, nullptr);
   return file;
 }
 

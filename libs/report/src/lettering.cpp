@@ -31,26 +31,25 @@ Lettering::Lettering() : library_(nullptr, &FT_Done_FreeType) {
 
 void Lettering::write(Image& image, std::string_view text, Pixel place, int size, Anchor anchor,
                       double room) const {
-  const Colour ink(0.1F, 0.12F, 0.17F);
   const std::u32string codes = code_points(text);
   const FT_GlyphSlotRec& glyph = *face_->glyph;
   FT_Set_Pixel_Sizes(face_, 0, size);
   double width = 0;
   for (const char32_t code : codes)
-    if (FT_Load_Char(face_, code, FT_LOAD_TARGET_LIGHT) == 0)
+    if (FT_Load_Char(face_, code, FT_LOAD_NO_HINTING) == 0)
       width += static_cast<double>(glyph.advance.x) / 64;
   if (width > room && size > 12) return write(image, text, place, size - 1, anchor, room);
 
   place.x() -= width * static_cast<int>(anchor) / 2;
   for (const char32_t code : codes) {
-    if (FT_Load_Char(face_, code, FT_LOAD_TARGET_LIGHT | FT_LOAD_RENDER) != 0) continue;
+    if (FT_Load_Char(face_, code, FT_LOAD_NO_HINTING | FT_LOAD_RENDER) != 0) continue;
     for (int row = 0; row < static_cast<int>(glyph.bitmap.rows); ++row)
       for (int column = 0; column < static_cast<int>(glyph.bitmap.width); ++column) {
         const int x = static_cast<int>(place.x()) + glyph.bitmap_left + column;
         const int y = static_cast<int>(place.y()) - glyph.bitmap_top + row;
         if (x < 0 || y < 0 || x >= image.width || y >= image.height) continue;
-        image.at(x, y) += static_cast<float>(glyph.bitmap.buffer[row * glyph.bitmap.pitch + column]) / 255 *
-                          (ink - image.at(x, y));
+        image.blend(x, y, ink,
+                    static_cast<float>(glyph.bitmap.buffer[row * glyph.bitmap.pitch + column]) / 255);
       }
     place.x() += static_cast<double>(glyph.advance.x) / 64;
   }

@@ -20,6 +20,8 @@ class Lettering {
   void write(Image& image, std::string_view text, Pixel place, int size, Anchor anchor = centre,
              double room = 1e9) const;
 
+  Colour ink = {0.1F, 0.12F, 0.17F};
+
  private:
   std::unique_ptr<FT_LibraryRec_, int (*)(FT_LibraryRec_*)> library_;
   FT_FaceRec_* face_ = nullptr;  ///< the library's

@@ -14,9 +14,6 @@ struct Pen {
   void line(Image& image, const Pixel& from, const Pixel& to) const;
   void dot(Image& image, const Pixel& place) const { line(image, place, place); }
 
-  /// Letters, digits and a few signs, centred on `middle`, with capitals `height` pixels tall.
-  void write(Image& image, std::string_view text, const Pixel& middle, double height) const;
-
   Colour colour;
   double width;  ///< in pixels
 };

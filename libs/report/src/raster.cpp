@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace candle {
 
@@ -29,41 +28,44 @@ std::array<Viewpoint, 6> standard_viewpoints(std::span<const Triangle> both, Eig
 
 Scene::Scene(int width, int height, const Eigen::AlignedBox3d& box, const Point& eye, const Point& up,
              double scale)
-    : image_(width, height),
-      depth_(image_.pixels.size(), std::numeric_limits<float>::lowest()),
+    : width_(width),
+      height_(height),
+      samples_(2 * width, 2 * height),
       to_pixels_(parallel_projection(width, height, box, eye, up, scale)),
       eye_(eye.normalized()) {}
 
 void Scene::draw(const Points& vertices, const Points& normals, std::span<const Triangle> triangles,
                  const std::vector<Colour>& colours) {
-  const Points projected = transformed(vertices, to_pixels_);
-  for (const Triangle& triangle : triangles) {
-    const Point& a = projected[triangle[0]];
-    const Point& b = projected[triangle[1]];
-    const Point& c = projected[triangle[2]];
-    const double area = (b - a).cross(c - a).z();
-    if (area >= 0) continue;  // faces away
-    const Eigen::Vector3d depths(a.z(), b.z(), c.z());
-    const Eigen::Vector3d facing(normals[triangle[0]].dot(eye_), normals[triangle[1]].dot(eye_),
-                                 normals[triangle[2]].dot(eye_));
-    const Point low = a.cwiseMin(b).cwiseMin(c).cwiseMax(0).array().ceil();
-    const Point high = a.cwiseMax(b).cwiseMax(c).cwiseMin(Point(image_.width - 1, image_.height - 1, 0));
-    for (auto y = static_cast<int>(low.y()); y <= high.y(); ++y) {
-      for (auto x = static_cast<int>(low.x()); x <= high.x(); ++x) {
-        const auto side = [&](const Point& from, const Point& to) {
-          return (from.x() - x) * (to.y() - y) - (from.y() - y) * (to.x() - x);
-        };
-        const Eigen::Vector3d weights = Eigen::Vector3d(side(b, c), side(c, a), side(a, b)) / area;
-        float& nearest = depth_[static_cast<size_t>(y) * image_.width + x];
-        if (weights.minCoeff() < -1e-9 || weights.dot(depths) <= nearest) continue;
-        nearest = static_cast<float>(weights.dot(depths));
-        int corner = 0;
-        weights.maxCoeff(&corner);
-        image_.at(x, y) =
-            colours[triangle[corner]] * static_cast<float>(0.4 + 0.6 * std::max(0.0, weights.dot(facing)));
-      }
+  std::vector<Corner> corners(vertices.size());
+  for (size_t vertex = 0; vertex < corners.size(); ++vertex) {
+    const Eigen::Array3f place = 2 * (to_pixels_ * vertices[vertex]).cast<float>().array() + 0.5F;
+    const Eigen::Array3<std::uint32_t> parts = (255 * colours[vertex] + 0.5F).cast<std::uint32_t>();
+    corners[vertex] = {.x = place.x(),
+                       .y = place.y(),
+                       .depth = place.z(),
+                       .facing = static_cast<float>(normals[vertex].dot(eye_)),
+                       .colour = parts[0] | parts[1] << 8U | parts[2] << 16U};
+  }
+  samples_.fill(corners, triangles);
+}
+
+Image Scene::image() const {
+  Image image(width_, height_);
+  std::uint8_t* bytes = image.bytes.data();
+  for (int y = 0; y < height_; ++y) {
+    const std::uint32_t* upper = &samples_.colour[static_cast<size_t>(2 * y) * samples_.width];
+    const std::uint32_t* lower = upper + samples_.width;
+    for (const std::uint32_t* const end = lower; upper < end; upper += 2, lower += 2) {
+      const auto mean = [&](std::uint32_t mask) {
+        return ((upper[0] & mask) + (upper[1] & mask) + (lower[0] & mask) + (lower[1] & mask)) / 4;
+      };
+      const std::uint32_t red_blue = mean(0xff00ffU);
+      const std::uint32_t green = mean(0xff00U);
+      for (const std::uint32_t part : {red_blue, green >> 8U, red_blue >> 16U})
+        *bytes++ = static_cast<std::uint8_t>(part);
     }
   }
+  return image;
 }
 
 }  // namespace candle

@@ -6,6 +6,7 @@
 
 #include "candle/geometry/mesh.hpp"
 #include "candle/report/image.hpp"
+#include "samples.hpp"
 
 namespace candle {
 
@@ -23,7 +24,7 @@ struct Viewpoint {
 /// Two rows of three: the left hemisphere, both, and the right. The left's triangles come first.
 std::array<Viewpoint, 6> standard_viewpoints(std::span<const Triangle> both, Eigen::Index left_triangles);
 
-/// A parallel projection, lit from the eye, with hidden surfaces removed.
+/// A parallel projection, lit from the eye, with hidden surfaces removed. It takes four samples a pixel.
 class Scene {
  public:
   /// Looks at `box` from the direction `eye`, at `scale` pixels a metre.
@@ -34,12 +35,13 @@ class Scene {
   void draw(const Points& vertices, const Points& normals, std::span<const Triangle> triangles,
             const std::vector<Colour>& colours);
 
-  [[nodiscard]] const Image& image() const { return image_; }
+  [[nodiscard]] Image image() const;
   [[nodiscard]] const Eigen::Affine3d& to_pixels() const { return to_pixels_; }
 
  private:
-  Image image_;
-  std::vector<float> depth_;
+  int width_;
+  int height_;
+  Samples samples_;
   Eigen::Affine3d to_pixels_;
   Point eye_;
 };

@@ -27,9 +27,10 @@ Image draw_slices(const Volume& t1, const Volume& heat, const Point& point) {
         Point at = point;
         at[right] = centre[right] + pixel * (x - side / 2.0);
         at[up] = centre[up] - pixel * (y - side / 2.0);
-        Colour& colour = image.at(panel * side + x, y) = Colour::Constant(t1.interpolate(to_t1 * at) / white);
+        Colour colour = Colour::Constant(t1.interpolate(to_t1 * at) / white);
         if (const float share = heat.interpolate((to_heat * at).array().round()); share > 0)
           colour = 0.2F * colour + 0.8F * heat_colour(share);
+        image.set(panel * side + x, y, colour);
       }
     const Pixel peak(panel * side + side / 2.0 + (point - centre)[right] / pixel,
                      side / 2.0 - (point - centre)[up] / pixel);

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <embedded/cortex_script.hpp>
 #include <embedded/signals_script.hpp>
@@ -7,6 +9,7 @@
 
 #include "candle/core/threads.hpp"
 #include "candle/report/heat_colour.hpp"
+
 #include "html.hpp"
 #include "view_parts.hpp"
 
@@ -29,7 +32,7 @@ Json quantised(const Matrix& values) {
   const float largest = values.size() > 0 ? values.cwiseAbs().maxCoeff() : 0;
   const float step = largest > 1e-30F ? largest / std::numeric_limits<T>::max() : 1;
   const Eigen::VectorX<T> whole =
-      (values.reshaped<Eigen::RowMajor>().array() / step).round().template cast<T>();
+      (Eigen::ArrayXf::Map(values.data(), values.size()) / step).rint().eval().template cast<T>();
   return {{"bits", 8 * sizeof(T)}, {"step", step}, {"base64", packed(whole.data(), whole.size())}};
 }
 
@@ -117,8 +120,8 @@ std::string SourceView::viewer(const std::vector<ShownSegment>& segments, const 
   std::string html(embedded::viewer_markup);
   html += R"(<script id="data" type="application/json">)";
   // Without a '<', no name can end the element.
-  for (const char letter : data.dump(-1, ' ', false, Json::error_handler_t::replace))
-    letter == '<' ? html += "\\u003c" : html += letter;
+  html += fmt::format(
+      "{}", fmt::join(split(data.dump(-1, ' ', false, Json::error_handler_t::replace), "<"), "\\u003c"));
   return html + fmt::format("</script>\n<script>\n\"use strict\";\n{}{}{}</script>\n",
                             embedded::cortex_script, embedded::signals_script, embedded::viewer_script);
 }

@@ -40,7 +40,11 @@ void BandPass::apply(MatrixView signals) const {
     interleaved.leftCols(rows.rows()) = rows.transpose();
     interleaved.rightCols(lanes - rows.rows()).setZero();
     apply_interleaved(buffer.data(), signals.cols());
-    rows = interleaved.leftCols(rows.rows()).transpose();
+    constexpr Index stretch = 256;  // stays in the cache while each row is picked out of it
+    for (Index first = 0; first < rows.cols(); first += stretch) {
+      const Index count = std::min(stretch, rows.cols() - first);
+      rows.middleCols(first, count) = interleaved.block(first, 0, count, rows.rows()).transpose();
+    }
   });
 }
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "candle/signal/filter.hpp"
+#include "candle/signal/hum.hpp"
 #include "candle/signal/resample_part.hpp"
 
 namespace candle {
@@ -34,7 +35,8 @@ double FilteredSpan::margin(const std::optional<Preprocessing>& steps) {
 }
 
 FilteredSpan::FilteredSpan(const Recording& recording, std::span<const int> rows, const Stretch& stretch,
-                           Range times, const std::optional<Preprocessing>& steps)
+                           Range times, const std::optional<Preprocessing>& steps,
+                           std::span<const double> notches)
     : rate_(steps ? steps->rate : recording.rate) {
   constexpr double piece_values = 1 << 20;
   const double step = recording.rate / rate_;
@@ -64,6 +66,7 @@ FilteredSpan::FilteredSpan(const Recording& recording, std::span<const int> rows
     values_.middleCols(done, outputs) =
         resample_part(raw, start - static_cast<double>(range.first), step, outputs);
   }
+  for (const double hertz : notches) remove_hum(values_, hertz, rate_, first_);
   BandPass(steps->band.low, steps->band.high, rate_).apply(values_);
 }
 

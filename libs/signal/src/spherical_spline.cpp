@@ -6,31 +6,32 @@
 #include <numbers>
 #include <utility>
 
+#include "candle/core/times.hpp"
+
 namespace candle {
 namespace {
 
-double spline_kernel(double cosine) {
+Eigen::ArrayXd spline_kernel(const Eigen::ArrayXd& cosines) {
   constexpr int terms = 50;
-  static const auto divisors = [] {
-    std::array<double, terms + 1> powers{};
-    for (int n = 1; n <= terms; ++n) powers[n] = std::pow(n * (n + 1), 4);
-    return powers;
-  }();
-  double sum = 0;
-  double previous = 1;
-  double legendre = cosine;
-  for (int n = 1; n <= terms; ++n) {
-    sum += (2 * n + 1) * legendre / divisors[n];
-    previous = std::exchange(legendre, ((2 * n + 1) * cosine * legendre - n * previous) / (n + 1));
+  Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(cosines.size());
+  Eigen::ArrayXd previous = Eigen::ArrayXd::Ones(cosines.size());
+  Eigen::ArrayXd legendre = cosines;
+  for (int term = 1; term <= terms; ++term) {
+    const double n = term;
+    const double squared = n * (n + 1) * n * (n + 1);
+    sum += (2 * n + 1) / (squared * squared) * legendre;
+    previous = (2 * n + 1) / (n + 1) * cosines * legendre - n / (n + 1) * previous;
+    legendre.swap(previous);
   }
   return sum / (4 * std::numbers::pi);
 }
 
 /// [rows, columns + 1]; the last column is for the spline's constant.
 Eigen::MatrixXd design_matrix(const Points& rows, const Points& columns) {
-  const Eigen::MatrixXd cosines =
+  Eigen::MatrixXd values =
       as_columns(rows).colwise().normalized().transpose() * as_columns(columns).colwise().normalized();
-  return cosines.unaryExpr(&spline_kernel).rowwise().homogeneous();
+  for (auto column : values.colwise()) column = spline_kernel(column);
+  return values.rowwise().homogeneous();
 }
 
 }  // namespace
@@ -42,7 +43,8 @@ Matrix spherical_spline(const Points& from, const Points& to) {
   system.topRows(count) = design_matrix(from, from);
   system.diagonal().array() += smoothing;
   system(count, count) = 0;
-  return (design_matrix(to, from) * system.inverse().leftCols(count)).cast<float>();
+  const Eigen::MatrixXd inverse = system.inverse();
+  return times(design_matrix(to, from), inverse.leftCols(count)).cast<float>();
 }
 
 }  // namespace candle

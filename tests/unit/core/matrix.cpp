@@ -1,7 +1,9 @@
 #include <Eigen/LU>
 #include <array>
 
+#include "candle/core/sum_of_squares.hpp"
 #include "candle/core/threads.hpp"
+#include "candle/core/times.hpp"
 #include "support/support.hpp"
 
 namespace candle {
@@ -18,6 +20,27 @@ TEST_CASE("the product equals Eigen's on awkward sizes") {
       multiply_add(a.leftCols(depth), b, c.rightCols(columns), -0.5F);
       CHECK(relative_error(c, expected) < 1e-6);
     }
+  });
+}
+
+TEST_CASE("doubles and transposes give Eigen's product too") {
+  for_each_instruction_set([] {
+    for (const auto [rows, depth, columns] : {std::array<Index, 3>{1, 1, 1}, {53, 300, 7}, {9, 1100, 270}}) {
+      const RowMatrix<double> a = normal_matrix(rows, depth, 1).cast<double>();
+      const RowMatrix<double> b = normal_matrix(depth, columns, 2).cast<double>();
+      const RowMatrix<double> expected = a.lazyProduct(b);
+      CHECK(relative_error(times(a, b), expected) < 1e-14);
+      CHECK(relative_error(times(b.transpose(), a.transpose()), expected.transpose()) < 1e-14);
+      const Eigen::MatrixXf by_column = a.cast<float>();
+      CHECK(relative_error(times(by_column, Eigen::MatrixXf(b.cast<float>())), expected) < 1e-6);
+    }
+  });
+}
+
+TEST_CASE("a sum of squares holds what a float cannot") {
+  for_each_instruction_set([] {
+    const Matrix values = 1e-30F * normal_matrix(3, 37, 1);
+    CHECK(relative_error(sum_of_squares(values), values.cast<double>().rowwise().squaredNorm()) < 1e-14);
   });
 }
 

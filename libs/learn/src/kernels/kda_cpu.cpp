@@ -1,7 +1,7 @@
 #include <cmath>
 
+#include "candle/core/gemm.hpp"
 #include "candle/core/large_buffer.hpp"
-#include "kernels/gemm.hpp"
 #include "kernels/kda_arrays.hpp"
 #include "kernels/torch_threads.hpp"
 
@@ -23,14 +23,14 @@ void synchronise() {}
 
 template <bool TransposeA, bool TransposeB>
 void multiply(const float* a, const float* b, float* c, int rows, int columns, int depth, bool add) {
-  gemm({.a = {.data = a, .stride = TransposeA ? rows : depth, .transposed = TransposeA},
-        .b = {.data = b, .stride = TransposeB ? depth : columns, .transposed = TransposeB},
-        .c = c,
-        .c_stride = columns,
-        .rows = rows,
-        .columns = columns,
-        .depth = depth,
-        .add = add});
+  gemm(Gemm<float>{.a = {.data = a, .stride = TransposeA ? rows : depth, .transposed = TransposeA},
+                   .b = {.data = b, .stride = TransposeB ? depth : columns, .transposed = TransposeB},
+                   .c = c,
+                   .c_stride = columns,
+                   .rows = rows,
+                   .columns = columns,
+                   .depth = depth,
+                   .add = add});
 }
 
 #define CANDLE_KERNEL HWY_INLINE

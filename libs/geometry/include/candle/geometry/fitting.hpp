@@ -12,7 +12,6 @@ struct Sphere {
 Sphere fit_sphere(const Points& points);
 
 /// Least-squares maps from `from` onto the matching points of `to`. Only `fit_affine` can mirror.
-Eigen::Affine3d fit_rigid(const Points& from, const Points& to);
 Eigen::Affine3d fit_similarity(const Points& from, const Points& to);
 Eigen::Affine3d fit_affine(const Points& from, const Points& to);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "candle/cluster/launch.hpp"
@@ -24,6 +25,8 @@ struct TrainingRequest {
   Names overrides;
   std::vector<Path> datasets;  ///< windows come from each in turn
   Path out;
+  /// Called now and then by the first process, with the run's metrics.jsonl.
+  std::function<void(const Path& metrics)> draw_curves = [](const Path&) {};
 };
 
 /// Trains a model into `request.out`, or goes on with the run that is there. Every process of the launch must

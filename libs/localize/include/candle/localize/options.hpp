@@ -17,11 +17,12 @@ struct Selection {
   Names events;
   Path event_file;  ///< in place of the recording's own events
   std::optional<Range> epoch;
-  std::optional<bool> average;      ///< unset: if `events` are named
-  std::optional<Range> baseline;    ///< gives the zero level and the noise
-  bool keep_offset = false;         ///< subtract no level at all
-  std::optional<Range> noise_time;  ///< a quiet stretch of a continuous recording
-  std::optional<Range> band;        ///< Hz; unset for the method's own
+  std::optional<bool> average;                 ///< unset: if `events` are named
+  std::optional<Range> baseline;               ///< gives the zero level and the noise
+  bool keep_offset = false;                    ///< subtract no level at all
+  std::optional<Range> noise_time;             ///< a quiet stretch of a continuous recording
+  std::optional<Range> band;                   ///< Hz; unset for the method's own
+  std::optional<std::vector<double>> notches;  ///< Hz; unset for the mains, if they hum
   bool filter = true;
 };
 

@@ -12,9 +12,10 @@ namespace candle {
 /// enough on each side for the filter to settle. Times are in seconds from the stretch's first sample.
 class FilteredSpan {
  public:
-  /// Without `steps` the samples stay as they are, at the recording's rate.
+  /// Without `steps` the samples stay as they are, at the recording's rate. With them, hum at `notches` Hz
+  /// is removed too.
   FilteredSpan(const Recording& recording, std::span<const int> rows, const Stretch& stretch, Range times,
-               const std::optional<Preprocessing>& steps);
+               const std::optional<Preprocessing>& steps, std::span<const double> notches = {});
 
   /// How much is read on each side, in seconds.
   static double margin(const std::optional<Preprocessing>& steps);

@@ -1,17 +1,18 @@
-#include "curves.hpp"
+#include "candle/report/training_curves.hpp"
 
 #include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
 #include <numeric>
 
-#include "candle/core/files.hpp"
+#include "candle/core/save_file.hpp"
 #include "candle/core/threads.hpp"
 #include "candle/report/chart.hpp"
-#include "metrics_log.hpp"
 
 namespace candle {
 namespace {
 
-void add_point(Chart& chart, const std::string& name, double step, const MetricsLog::Row& value) {
+void add_point(Chart& chart, const std::string& name, double step, const nlohmann::ordered_json& value) {
   if (!value.is_number()) return;
   auto series = std::ranges::find(chart.series, name, &Series::name);
   if (series == chart.series.end()) series = chart.series.insert(series, {.name = name, .x = {}, .y = {}});
@@ -34,13 +35,13 @@ std::vector<double> thinned(const std::vector<double>& values) {
 
 }  // namespace
 
-void write_curves(const Path& metrics, const Path& page) {
+void write_training_curves(const Path& metrics) {
   Chart losses{.title = "Training", .x_label = "step", .y_label = "loss", .series = {}, .log_y = true};
   Chart distance{.title = "Validation HD95", .x_label = "step", .y_label = "mm", .series = {}};
   Chart overlap{.title = "Validation Dice", .x_label = "step", .y_label = "Dice", .series = {}};
   std::ifstream stream(metrics);
   for (std::string line; std::getline(stream, line);) {
-    auto row = MetricsLog::Row::parse(line, nullptr, /*allow_exceptions=*/false);
+    auto row = nlohmann::ordered_json::parse(line, nullptr, /*allow_exceptions=*/false);
     if (row.contains("after_step")) {
       add_point(distance, "HD95", row["after_step"], row["validation_hd95_mm"]);
       add_point(overlap, "Dice", row["after_step"], row["validation_dice"]);
@@ -56,7 +57,7 @@ void write_curves(const Path& metrics, const Path& page) {
     for (Series& series : chart->series) series = {series.name, thinned(series.x), thinned(series.y)};
     if (!chart->series.empty()) html += chart_svg(*chart);
   }
-  write_atomically(page, [&](const Path& temporary) { write_bytes(temporary, html + "</body>\n</html>\n"); });
+  save_file(metrics.parent_path() / "curves.html", html + "</body>\n</html>\n");
 }
 
 }  // namespace candle
