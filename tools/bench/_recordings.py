@@ -66,7 +66,7 @@ def write_brainvision(path: Path, head: Head, seconds: int) -> Path:
 def write_eeglab(path: Path, head: Head, seconds: int) -> Path:
     write_frames(path.with_suffix(".fdt"), head, seconds)
     fields = {"nbchan": len(head.names), "pnts": seconds * RATE, "trials": 1, "srate": float(RATE), "xmin": 0.0}
-    locations = np.rec.fromarrays([head.names], names="labels")
+    locations = np.array([(name,) for name in head.names], dtype=[("labels", "U16")])
     savemat(path, fields | {"chanlocs": locations, "data": f"{path.stem}.fdt", "event": []}, appendmat=False)
     return path
 
