@@ -19,12 +19,13 @@ TRIES = max(2, KILLS // 5)
 PATIENCE = 300  # seconds after which a program counts as hung
 
 HEAD = "--subject subject --atlas parts --electrodes cap.tsv --trans identity --ico 3"
+FEW_WINDOWS = "--set eval.windows=40 --set eval.tuning_windows=3 --set eval.pictures=0"
 COMMANDS = {
     "simgen": "simgen settings.yaml --set heads.count=6 --set sources.count=120",
     "train": "candle-train settings.yaml --dataset data --set train.steps=24 --set train.device=cpu",
     "head": f"candle-head {HEAD} --no-cache",
     "infer": "candle-infer recordings --head head.h5 --method sloreta --write stc",
-    "eval": "candle-eval settings.yaml --dataset data --model run --method sloreta --set eval.windows=40",
+    "eval": f"candle-eval settings.yaml --dataset data --model run --method sloreta {FEW_WINDOWS}",
 }
 # What makes a run someone else's.
 OTHER = {

@@ -18,7 +18,6 @@ dynamics: {trials: 1, duration: 1.2, burn_in: 0.2}
 model: {rate: 125, blocks: 1, width: 16, heads: 1, head_size: 8, attention_size: 8}
 train:
   {steps: 8, batch: 4, learning_rate: 0.01, log_every: 1, validate_every: 4, validation_windows: 4, test_windows: 4}
-eval: {windows: 6, tuning_windows: 3, pictures: 0}
 """
 
 

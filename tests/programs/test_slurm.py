@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from fault_helpers import PATIENCE, command, finished_work, results
+from fault_helpers import FEW_WINDOWS, PATIENCE, command, finished_work, results
 from helpers import ROOT, run
 from recording_files import read_table
 from train_helpers import assert_same_run, column
@@ -77,7 +77,7 @@ def test_the_chain_gives_the_results_of_the_programs_alone(tmp_path, tiny, submi
     recordings = tmp_path / "recordings.tsv"
     lines = [f"{file}\t{tiny.folder / 'head.h5'}\n" for file in sorted(tiny.folder.glob("recordings/*"))]
     recordings.write_text("recording\thead\n" + "".join(lines))
-    options = ["--recordings", recordings, *ON_CPUS, "--", "--method", "sloreta"]
+    options = ["--recordings", recordings, *ON_CPUS, "--", "--method", "sloreta", *FEW_WINDOWS.split()]
     jobs = submit("chain", "settings.yaml", f"--out={out}", *options, gpus=2)
     assert len(jobs) == 4
     assert outcome(*jobs) == {"COMPLETED"}, [log.read_text() for log in out.glob("logs/*")]
@@ -85,7 +85,7 @@ def test_the_chain_gives_the_results_of_the_programs_alone(tmp_path, tiny, submi
     assert results(out / "data") == results(tiny.folder / "data")
     assert_same_run(out / "run", tiny.folder / "run", processes=4)
     alone = ["--dataset", "data", "--model", out / "run", "--method", "sloreta", "--out", tmp_path / "alone"]
-    tiny.run(["candle-eval", "settings.yaml", *alone])
+    tiny.run(["candle-eval", "settings.yaml", *alone, *FEW_WINDOWS.split()])
     assert (out / "scores/scores.tsv").read_text() == (tmp_path / "alone/scores.tsv").read_text()
     assert [row["status"] for row in read_table(out / "sources/summary.tsv")] == 3 * ["done"]
     assert sorted(log.read_text().count("Wrote") for log in out.glob("logs/candle-infer-*")) == [1, 2]
@@ -95,6 +95,7 @@ def test_the_ablations_train_seven_models_and_score_them(tmp_path, tiny, submit)
     changes = ["--set", "heads.mistakes=[template]", "--set", "heads.subjects=[]", "--set", "heads.atlas=candle994"]
     changes += ["--set", "heads.electrodes=biosemi16", "--set", "train.steps=1", *ON_CPUS]
     tiny.run(["simgen", "settings.yaml", "--out", tmp_path / "data", *changes])
+    changes += ["--", "--set", "eval.windows=3", "--set", "eval.tune=false", "--set", "eval.pictures=0"]
     jobs = submit("ablations", "settings.yaml", tmp_path / "data", tmp_path, *changes, site="train_job=(--ntasks=1)")
     assert outcome(*jobs) == {"COMPLETED"}, (tmp_path / "log").read_text()
     assert len({row["method"] for row in read_table(tmp_path / "scores/scores.tsv")}) == 8
