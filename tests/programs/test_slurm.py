@@ -111,6 +111,12 @@ def test_a_failed_job_ends_the_chain_and_a_bad_one_is_not_queued(tmp_path, submi
     assert "there is no GPU" in (tmp_path / f"out/logs/candle-train-{training}.log").read_text()
 
 
+def test_a_job_on_one_node_needs_no_setting_of_mpi(tmp_path, tiny, submit):
+    site = "simgen_job=(--nodes=1 --ntasks=2); prepare_environment() { unset ${!OMPI_MCA_*}; }"
+    assert outcome(*submit("simgen", "settings.yaml", "--out", tmp_path / "data", site=site)) == {"COMPLETED"}
+    assert results(tmp_path / "data") == results(tiny.folder / "data")
+
+
 def test_a_skipped_subject_does_not_end_the_chain(tmp_path, tiny, submit):
     broken = shutil.copytree(tiny.folder / "subject", tmp_path / "broken")
     os.truncate(broken / "surf/lh.white", 100)

@@ -26,6 +26,10 @@ void keep_off_the_network_if_possible(const Launch& launch) {
   if (environment_variable("OMPI_MCA_pml") || environment_variable("OMPI_MCA_btl")) return;
   setenv("OMPI_MCA_pml", "ob1", 1);
   setenv("OMPI_MCA_btl", "self,vader", 1);  // shared memory, by the name that versions 4 and 5 both know
+  if (launch.launcher != Launcher::srun) return;
+  // Under srun, shared memory may not reach the other tasks.
+  setenv("OMPI_MCA_btl", "self,vader,tcp", 1);
+  if (!environment_variable("OMPI_MCA_btl_tcp_if_exclude")) setenv("OMPI_MCA_btl_tcp_if_include", "lo", 0);
 }
 
 }  // namespace
