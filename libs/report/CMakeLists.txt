@@ -2,7 +2,7 @@ candle_library(
   report
   SOURCES chart.cpp heat_colour.cpp cortex_strip.cpp html.cpp image.cpp page.cpp raster.cpp samples.cpp
           colouring.cpp display_cortex.cpp figure.cpp lettering.cpp scalp_map.cpp slices.cpp viewer.cpp
-          head_picture.cpp pen.cpp training_curves.cpp
+          head_picture.cpp pen.cpp traces.cpp training_curves.cpp
   PUBLIC candle::inverse
   PRIVATE Freetype::Freetype hwy::hwy nlohmann_json::nlohmann_json PNG::PNG yaml-cpp::yaml-cpp)
 candle_embed(candle_report page_style ${CMAKE_CURRENT_SOURCE_DIR}/src/page.css)

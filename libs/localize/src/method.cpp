@@ -75,15 +75,16 @@ void Method::show_strongest(const std::shared_ptr<const WhiteModel>& white, bool
                                                                            .data = data,
                                                                            .layers = {}});
     const auto explained_by = [&](const Matrix& currents) { return explained_share(*white, data, currents); };
-    const auto add_layer = [&](const std::string& method, const std::string& units, const Estimate& found,
+    const auto add_layer = [&](const std::string& method, const std::string& units, Estimate found,
                                std::optional<double> explained) {
       const std::vector<Peak> peaks = find_peaks(found, result.neighbours, onset, result.plan.rate);
       if (shown.view.layers.empty() && !peaks.empty()) shown.view.peak_time = peaks.front().time;
+      std::string finding = finding_of(result, found, peaks, explained);
       shown.view.layers.push_back({.method = method,
                                    .units = units,
-                                   .estimate = found,
+                                   .estimate = std::move(found),
                                    .peak = peaks.empty() ? 0 : peaks.front().region,
-                                   .finding = finding_of(result, found, peaks, explained)});
+                                   .finding = std::move(finding)});
     };
     const auto by_minimum_norm =
         minimum_norm ? std::optional(explained_by(minimum_norm->apply(data).activity)) : std::nullopt;

@@ -7,6 +7,7 @@
 #include "candle/report/heat_colour.hpp"
 #include "lettering.hpp"
 #include "raster.hpp"
+#include "traces.hpp"
 #include "view_parts.hpp"
 
 namespace candle {
@@ -86,16 +87,9 @@ void draw_traces(Image& image, const Lettering& lettering, const Matrix& values,
   const double largest = std::max<double>(values.cwiseAbs().maxCoeff(), 1e-9);
   const double duration = static_cast<double>(std::max<Index>(1, values.cols() - 1)) / rate;
   const auto x_of = [&](double time) { return left + width * (time - segment.onset) / duration; };
-  const Pen trace{.colour = Colour(0.2F, 0.3F, 0.46F), .width = 0.7};
-  const Index stride = divide_up(values.cols(), 1300);
-  for (const auto& channel : values.rowwise()) {
-    const auto at = [&](Index t) {
-      return Pixel(x_of(segment.onset + static_cast<double>(t) / rate),
-                   middle - reach * channel[t] / largest);
-    };
-    for (Index t = 0; t < values.cols(); t += stride)
-      trace.line(image, at(std::max<Index>(0, t - stride)), at(t));
-  }
+  image.paste(plot_traces(values, static_cast<float>(largest), static_cast<int>(width),
+                          static_cast<int>(2 * reach) + 1, {0.2F, 0.3F, 0.46F}),
+              static_cast<int>(left), static_cast<int>(middle - reach));
   const Pen axis{.colour = lettering.ink, .width = 2};
   Pen{.colour = Colour(0.85F, 0.2F, 0.1F), .width = 3}.line(image, {x_of(segment.peak_time), middle - reach},
                                                             {x_of(segment.peak_time), middle + reach});

@@ -4,6 +4,7 @@
 
 #include "candle/geometry/icosphere.hpp"
 #include "support/support.hpp"
+#include "traces.hpp"
 
 namespace candle {
 
@@ -28,6 +29,15 @@ TEST_CASE("a ball is a disc without cracks, lit by the cosine, that hides what i
       }
     CHECK(worst < 0.02);
   });
+}
+
+TEST_CASE("a trace shows a spike of one sample among thousands") {
+  Matrix values = Matrix::Zero(1, 10'001);
+  values(0, 5'055) = 1;
+  const Image image = plot_traces(values, 1, 100, 41, Colour::Zero());
+  for (int x = 0; x < image.width; ++x)
+    for (int y = 0; y < image.height; ++y)
+      CHECK((image.at(x, y)[0] < 0.5F) == (y == 20 || (x == 50 && y < 20)));
 }
 
 }  // namespace candle
