@@ -13,7 +13,7 @@ def main(folder: Path) -> None:
     command = ("candle-eval", CONFIG, "--dataset", folder / "data", "--method", "classical", "--out", folder / "out")
 
     def seconds(*changes: str) -> float:
-        return measure(*command, *settings(*changes)).cpu
+        return measure(*command, "--overwrite", *settings(*changes)).cpu
 
     least = seconds("eval.windows=1", "eval.tune=false", "eval.pictures=0")
     scoring = (seconds("eval.windows=21", "eval.tune=false", "eval.pictures=0") - least) / 20

@@ -17,7 +17,7 @@ def main(forward_file: str, recording: str, out: str) -> None:
     operator = mne.minimum_norm.prepare_inverse_operator(operator, 1, 1 / 9, "sLORETA")
     second = round(raw.info["sfreq"])
     maps = []
-    for start in range(0, raw.n_times, 10 * second):
+    for start in range(0, raw.n_times - 10 * second + 1, 10 * second):
         span = {"start": start, "stop": start + 10 * second}
         activity = mne.minimum_norm.apply_inverse_raw(raw, operator, 1 / 9, "sLORETA", prepared=True, **span).data
         seconds = activity.reshape(len(activity), -1, second)
