@@ -1,6 +1,5 @@
 """Does simgen's time grow only as its job does, with the regions and with the heads?"""
 
-import json
 import shutil
 from pathlib import Path
 
@@ -18,9 +17,7 @@ def simgen(folder: Path, *changes: str) -> Timing:
 def main(folder: Path) -> None:
     for regions in (68, 994, 4000):
         timing = simgen(folder, f"heads.atlas={write_atlas(folder, regions)}", "heads.ico=3")
-        summary = json.loads((folder / "data" / "summary.json").read_text())
-        rate = summary["node_steps"] / summary["seconds"]["simulations"]
-        print(f"  {regions} regions: {timing.cpu:.2f} CPU s, {timing.megabytes:.0f} MB; {rate:.2g} node-steps/s")
+        print(f"  {regions} regions: {timing.cpu:.2f} CPU s, {timing.megabytes:.0f} MB")
     for heads in (1, 4, 16):
         timing = simgen(folder, f"heads.count={heads}")
         print(f"  {heads} heads: {timing.cpu:.2f} CPU s, {timing.megabytes:.0f} MB", flush=True)
