@@ -20,12 +20,12 @@ dynamics:
 split:
   fractions: [0.88, 0.12, 0]
 scenarios:
-  network: 46
-  discharge: 25
+  network: 42
+  discharge: 28
   evoked: 6
   propagation: 3
-  seizure: 12
-  none: 8
+  seizure: 11
+  none: 10
   extent: [0.0014, 0.045]
   uniform_extent: 0.55
   extent_of_each: true
@@ -59,15 +59,15 @@ model:
   architecture: adaptive
   rate: 125
 train:
-  steps: 11000
-  batch: 8
+  steps: 15000
+  batch: 16
   micro_batch: 1
   optimiser: soap
-  learning_rate: 2.5e-3
+  learning_rate: 3.0e-3
   schedule: cosine
   weight_decay: 0.05
   clip_norm: 2
   save_minutes: 2
-  validate_every: 11000
+  validate_every: 15000
   validation_windows: 64
   test_windows: 0

@@ -122,7 +122,7 @@ model:
   adaptive:  # the sizes of that architecture, and switches for its ablations
     survey_rounds: 3  # over all regions, with one prior for the window
     focus_rounds: 6  # over the candidates, with a prior for each slice
-    candidates: 240  # regions
+    candidates: 272  # regions, at most; fewer where the survey is sure
     slice: 8  # samples
     slice_width: 32  # features of a region in a slice
     region_width: 64  # features of a region
@@ -130,6 +130,7 @@ model:
     places: true  # a learned prior over the cortex
     mirror: true  # links to the other hemisphere
     patch_shapes: true  # the in-step columns follow the sources' shape
+    discs: true  # a search over discs of cortex for the strongest sources
     polarity: true  # skewness, relative to the strongest source's
     filters: true  # three learned filters in time
     noise_structure: true  # a variance for each mode and channel

@@ -3,8 +3,8 @@ candle_library(
   SOURCES batch_stream.cpp checkpoint.cpp convdip.cpp deepsif.cpp device.cpp fixed_cap.cpp gradients.cpp
           kda.cpp kda_fused.cpp layers.cpp metrics_log.cpp network.cpp operators.cpp optimiser.cpp paper_model.cpp
           process_group.cpp run_folder.cpp safetensors.cpp scoring.cpp train.cpp trained_model.cpp training_data.cpp
-          kernels/kda_cpu.cpp kernels/torch_threads.cpp
-          eigenbases.cpp adaptive/active_set.cpp adaptive/composed_operators.cpp adaptive/fused_dense.cpp
+          kernels/kda_cpu.cpp kernels/torch_threads.cpp eigenbases.cpp
+          adaptive/active_set.cpp adaptive/composed_operators.cpp adaptive/discs.cpp adaptive/fused_dense.cpp
           adaptive/fused_operators.cpp adaptive/fused_weigh.cpp adaptive/kernels.cpp adaptive/model.cpp
           adaptive/patches.cpp adaptive/region_graphs.cpp adaptive/round.cpp adaptive/scene.cpp adaptive/solver.cpp
           adaptive/training.cpp

@@ -1,6 +1,7 @@
 #include "measurement.hpp"
 
 #include <Eigen/Eigenvalues>
+#include <Eigen/QR>
 #include <algorithm>
 
 #include "artefacts.hpp"
@@ -49,17 +50,24 @@ Eigen::MatrixXd estimated_covariance(const Window& window, const Matrix& causes,
   return unit.cast<double>().asDiagonal() * product * unit.cast<double>().asDiagonal();
 }
 
-/// As independent component analysis leaves data: either a few components are kept, or a few are taken out.
-void clean(Matrix& eeg, const Problem& problem, Random& random) {
-  const Vector unit = gain_of_sensor_type(problem);
-  const Matrix scaled = unit.cwiseInverse().asDiagonal() * eeg;
-  const Index count = std::min<Index>(scaled.rows() - 1, std::lround(random.log_uniform(1, 12)));
-  if (random.below(3) > 0) {
-    const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(multiply(scaled, scaled.transpose()));
-    const auto kept = solver.eigenvectors().rightCols(count);
-    eeg = unit.asDiagonal() * kept * (kept.transpose() * scaled);
-    return;
-  }
+/// What is left when someone keeps the few independent components that show the sources. The separation is
+/// imperfect, so their time courses hold some of everything else.
+void keep_components(Matrix& eeg, const Window& window, Random& random) {
+  const Vector to_unit = gain_of_sensor_type(window.problem).cwiseInverse();
+  const auto all = Eigen::placeholders::all;
+  const Matrix wanted = multiply(window.gain(all, window.sources), window.activity(window.sources, all));
+  const auto leak = static_cast<float>(random.log_uniform(0.1, 1));
+  const Matrix shown = to_unit.asDiagonal() * (wanted + leak * (eeg - wanted));
+  const Index count = std::min({shown.rows() - 1, shown.cols(), std::lround(random.log_uniform(1, 12))});
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf> solver(multiply(shown, shown.transpose()));
+  const Eigen::HouseholderQR<Eigen::MatrixXf> kept(shown.transpose() *
+                                                   solver.eigenvectors().rightCols(count));
+  const Matrix courses = kept.householderQ() * Eigen::MatrixXf::Identity(eeg.cols(), count);
+  eeg = multiply(multiply(eeg, courses), courses.transpose());
+}
+
+/// What is left when an artefact's component is taken out.
+void remove_component(Matrix& eeg, const Problem& problem, Random& random) {
   Matrix direction = random.below(2) == 0 ? blink(problem, 1, random)
                                           : Matrix(muscle_burst(problem, 32, random).rowwise().norm());
   reference_eeg(direction, problem.types);
@@ -78,7 +86,7 @@ void shorten(Window& window, Matrix& eeg, Random& random) {
   eeg = eeg.middleCols(first, length).eval();
 }
 
-/// A band of an octave or more in which the sources, if there are any, keep much of their power.
+/// A band of half an octave or more in which the sources, if there are any, keep much of their power.
 void narrow_band(Window& window, Matrix& eeg, Random& random) {
   const Matrix sources = window.activity(window.sources, Eigen::placeholders::all);
   for (int attempt = 0; attempt < 4; ++attempt) {
@@ -136,7 +144,10 @@ void measure(Window& window, const DrawnConditions& conditions, Random& random) 
   if (conditions.blink) add_artefact(blink(problem, samples, random), -10, 12);
   if (conditions.muscle) add_artefact(muscle_burst(problem, samples, random), -15, 3);
   if (conditions.narrow_band) narrow_band(window, eeg, random);
-  if (conditions.cleaned) clean(eeg, problem, random);
+  if (conditions.cleaned && !window.sources.empty() && random.below(3) > 0)
+    keep_components(eeg, window, random);
+  else if (conditions.cleaned)
+    remove_component(eeg, problem, random);
   if (conditions.shorter) shorten(window, eeg, random);
 
   const Matrix signal = multiply(window.gain, window.activity);

@@ -1,7 +1,12 @@
+#include <ATen/ops/arange.h>
+#include <ATen/ops/eye.h>
+
 #include "adaptive/active_set.hpp"
+#include "adaptive/discs.hpp"
 #include "candle/geometry/icosphere.hpp"
 #include "candle/learn/trained_model.hpp"
 #include "support/support.hpp"
+#include "tensors.hpp"
 
 namespace candle {
 namespace {
@@ -109,6 +114,31 @@ TEST_CASE("a noise covariance hides what it describes") {
   const Estimate with = solve(problem, eeg);
   CHECK((*with.probability)[far] < without / 3);
   CHECK(miss_mm(problem, with) < 15);
+}
+
+TEST_CASE("the search over discs finds two sources' exact shapes from a blurred estimate") {
+  const Problem problem = toy_problem(3, 2);
+  const adaptive::Scene scene = adaptive::Staging(problem).scene;
+  const Matrix lead = to_matrix(scene.cortex.lead);
+  Matrix truth = Matrix::Zero(40, lead.cols());
+  Matrix blurred = truth;
+  Matrix probability = Matrix::Zero(1, lead.cols());
+  for (const auto& [centre, radius] : {std::pair(source, 14 * millimetre), {500, 20 * millimetre}}) {
+    const Matrix course = normal_matrix(truth.rows(), 1, centre);
+    for (Index region = 0; region < lead.cols(); ++region) {
+      const double distance = (problem.position[region] - problem.position[centre]).norm() / radius;
+      const auto blur = static_cast<float>(std::exp(-distance * distance));
+      if (distance < 1) truth.col(region) = course;
+      blurred.col(region) += blur * course;
+      probability(0, region) += blur;
+    }
+  }
+  adaptive::Discs discs(scene, at::arange(lead.cols()), at::eye(lead.rows()).mul(1e-4));
+  const Matrix fit = to_matrix(
+      discs.fit(to_tensor(multiply(truth, lead.transpose())), to_tensor(blurred), to_tensor(probability))[0]);
+  REQUIRE((truth.row(0).array() != 0).count() > 15);
+  // The first row is a third of the logit, plus 1.
+  CHECK(((fit.row(0).array() > 1) == (truth.row(0).array() != 0)).all());
 }
 
 TEST_CASE("the active set holds the likely regions, and one of each probable place") {

@@ -3,6 +3,7 @@
 #include <torch/types.h>
 #include <torch/utils.h>
 
+#include "adaptive/discs.hpp"
 #include "adaptive/kernels.hpp"
 #include "operators.hpp"
 
@@ -41,6 +42,33 @@ at::Tensor slice_fit(const Scene& scene, const Evidence& evidence, const at::Ten
       .unsqueeze(2);
 }
 
+/// The likeliest regions, ascending: more of them where the survey is in doubt.
+at::Tensor candidates_by(const at::Tensor& logits, Size most) {
+  constexpr double least_logit = -4.4;
+  constexpr Size fewest = 112;
+  constexpr Size lanes = 16;
+  const Size likely = (logits.gt(least_logit).sum().item<Size>() + lanes - 1) / lanes * lanes;
+  return std::get<0>(
+      std::get<1>(logits.topk(std::min({std::max(likely, fewest), most, logits.size(0)}))).sort());
+}
+
+/// The covariance that the survey's prior gives once its peaks are cut off.
+at::Tensor background_covariance(const Patches& patches, const at::Tensor& log_variance,
+                                 const at::Tensor& noise) {
+  const at::Tensor kinds = log_variance.view({2, -1});
+  const at::Tensor cut = kinds.clamp_max(std::get<0>(kinds.median(1, true)) + 0.5).exp_().flatten();
+  return product(patches.columns() * cut, patches.columns().t()) + noise;
+}
+
+/// In the estimate of the filtered signal, which is all that has been measured.
+at::Tensor disc_fit(Discs& discs, const Patches& patches, const Evidence& evidence, const at::Tensor& samples,
+                    const Belief& belief) {
+  const at::NoGradGuard no_gradients;
+  const at::Tensor activity = patches.activity(evidence.responses * belief.log_variance.exp().unsqueeze(1));
+  return discs.fit(samples.narrow(1, 0, activity.size(1)).flatten(0, 1), activity.flatten(0, 1),
+                   belief.logits.sigmoid());
+}
+
 }  // namespace
 
 Model::Model(const Config& config) : settings_(config) {
@@ -52,12 +80,20 @@ Model::Model(const Config& config) : settings_(config) {
   place_ =
       register_module("place", std::make_shared<Dense>(settings_.places ? wave_count : Cortex::trait_count,
                                                        settings_.region_width, 0.3));
-  for (int round = 0; round < settings_.survey_rounds + settings_.focus_rounds; ++round) {
+  const int rounds = settings_.survey_rounds + settings_.focus_rounds;
+  for (int round = 0; round < rounds; ++round) {
     const bool is_survey = round < settings_.survey_rounds;
+    // The search starts from the estimate, so it comes late.
+    const bool takes_discs = settings_.discs && !is_survey && (round == rounds - 1 || round == rounds - 3);
     (is_survey ? survey_ : focus_)
-        .push_back(
-            register_module(fmt::format("round{}", round), std::make_shared<Round>(settings_, is_survey)));
+        .push_back(register_module(fmt::format("round{}", round),
+                                   std::make_shared<Round>(settings_, is_survey, takes_discs)));
   }
+  constexpr Size verdict_width = 48;
+  summary_ = register_module(
+      "summary",
+      std::make_shared<Dense>(2 * settings_.region_width + 4 + Observation::fact_count, verdict_width));
+  verdict_ = register_module("verdict", std::make_shared<Dense>(verdict_width, 1, 0.1));
 }
 
 at::Tensor Model::filtered(const at::Tensor& signal) const {
@@ -98,7 +134,7 @@ Observation Model::observe(const Scene& scene, const Cortex& cortex, const Patch
                    .alone = {},
                    .in_step = {},
                    .noise = {},
-                   .patch_fit = {},
+                   .shape_fit = {},
                    .slice_fit = {},
                    .facts = facts};
   {
@@ -113,8 +149,8 @@ Observation Model::observe(const Scene& scene, const Cortex& cortex, const Patch
                                     .softmax(0);
     const at::Tensor lean = skew.narrow(2, 0, regions).transpose(0, 1).flatten(1).mv(strength);
     skew.mul_(settings_.polarity ? lean.mul_(3).tanh_().unsqueeze(1) : lean.new_zeros({1}));
-    seen.patch_fit = patches.fit(evidence, belief.log_variance);
-    if (!settings_.patch_shapes) seen.patch_fit.zero_();
+    seen.shape_fit = patches.fit(evidence, belief.log_variance);
+    if (!settings_.patch_shapes) seen.shape_fit.zero_();
     seen.slice_fit = slice_fit(scene, evidence, samples, belief);
   }
   const auto kinds =
@@ -125,13 +161,28 @@ Observation Model::observe(const Scene& scene, const Cortex& cortex, const Patch
   return seen;
 }
 
+at::Tensor Model::any_logit(const Belief& belief, const at::Tensor& facts) const {
+  // From the expected number of sources to the likeliest one.
+  const at::Tensor powers = torch::tensor({1.0F, 2.0F, 4.0F, 8.0F}, facts.options()).view({1, -1, 1});
+  const at::Tensor counts = (at::log_sigmoid(belief.logits.detach()) * powers).logsumexp(2, true) / powers;
+  const at::Tensor pooled = operators_for(facts).pool(belief.region_state).over_regions;
+  return belief.any_logit + 2 * (*verdict_)({(*summary_)({pooled, counts, facts})}).squeeze();
+}
+
 Model::Output Model::forward(const Scene& scene, const at::Tensor& signal) const {
   const Operators& run = operators_for(signal);
   const Size rank = signal.size(1);
+  const Size regions = scene.cortex.lead.size(1);
   const at::Tensor unscaled = filtered(signal);
   const at::Tensor bands = unscaled * (unscaled.square().mean() + 1e-12).rsqrt();
-  const at::Tensor facts = at::cat(
-      {scene.facts, signal.new_full({1, 1, 1}, std::log(static_cast<double>(signal.size(0)) / 125) / 2)}, 1);
+  const auto facts_with = [&](Size regions_in_view) {
+    const auto fact = [&](Size count, Size usual) {
+      return signal.new_full({1, 1, 1},
+                             std::log(static_cast<double>(count) / static_cast<double>(usual)) / 2);
+    };
+    return at::cat({scene.facts, fact(signal.size(0), 125), fact(regions_in_view, regions)}, 1);
+  };
+  at::Tensor facts = facts_with(regions);
   Belief belief = first_belief(scene);
   const auto tilted = [&](const at::Tensor& samples) {
     return samples * (belief.tilt * scene.mode_depth).exp();
@@ -153,10 +204,8 @@ Model::Output Model::forward(const Scene& scene, const at::Tensor& signal) const
   }
 
   // The other regions keep the survey's prior, as a background of which only the level may change.
-  const Size regions = cortex.lead.size(1);
   const at::Tensor all_logits = belief.logits.flatten();
-  output.candidates = std::get<0>(
-      std::get<1>(all_logits.detach().topk(std::min<Size>(settings_.candidates, regions))).sort());
+  output.candidates = candidates_by(all_logits.detach(), settings_.candidates);
   const at::Tensor& chosen = output.candidates;
   const at::Tensor own_columns = at::cat({chosen, chosen + regions});
   const Patches wide_patches = patches_of(cortex, belief, survey_hops);
@@ -167,6 +216,15 @@ Model::Output Model::forward(const Scene& scene, const at::Tensor& signal) const
                  (scene.noise_columns * belief.log_noise.exp()).mm(scene.noise_columns.t())})
           .flatten(1);
 
+  std::optional<Discs> discs;
+  if (settings_.discs) {
+    const at::NoGradGuard no_gradients;
+    discs.emplace(
+        scene, chosen,
+        background_covariance(wide_patches, belief.log_variance, fixed_parts[1].view({rank, rank})));
+  }
+
+  facts = facts_with(chosen.size(0));
   const Cortex focus = cortex.part(chosen);
   const at::Tensor sliced = bands.view({-1, settings_.slice / 2 * filters, rank});
   const Size slices = sliced.size(0);
@@ -198,11 +256,14 @@ Model::Output Model::forward(const Scene& scene, const at::Tensor& signal) const
               .index_add(1, chosen, own.flatten(0, 1))
               .narrow(0, 0, signal.size(0));
     }
-    round->update(observe(scene, focus, patches, evidence, samples, facts, belief), belief);
+    Observation seen = observe(scene, focus, patches, evidence, samples, facts, belief);
+    if (round->takes_discs())
+      seen.shape_fit = at::cat({seen.shape_fit, disc_fit(*discs, patches, evidence, samples, belief)}, 1);
+    round->update(seen, belief);
     output.focus_logits.push_back(belief.logits);
   }
   output.logits = all_logits.index_copy(0, chosen, belief.logits.flatten());
-  output.any_logit = belief.any_logit;
+  output.any_logit = any_logit(belief, facts);
   return output;
 }
 

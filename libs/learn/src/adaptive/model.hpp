@@ -38,10 +38,12 @@ class Model : public Network {
   [[nodiscard]] Observation observe(const Scene& scene, const Cortex& cortex, const Patches& patches,
                                     const Evidence& evidence, const at::Tensor& samples,
                                     const at::Tensor& facts, const Belief& belief) const;
+  /// That there is a source at all.
+  [[nodiscard]] at::Tensor any_logit(const Belief& belief, const at::Tensor& facts) const;
 
   Settings settings_;
   at::Tensor taps_;
-  std::shared_ptr<Dense> waves_, place_;
+  std::shared_ptr<Dense> waves_, place_, summary_, verdict_;
   std::vector<std::shared_ptr<Round>> survey_, focus_;
 };
 

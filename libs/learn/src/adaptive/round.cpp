@@ -2,6 +2,7 @@
 
 #include <torch/types.h>
 
+#include "adaptive/discs.hpp"
 #include "adaptive/kernels.hpp"
 
 namespace candle::adaptive {
@@ -27,15 +28,16 @@ std::shared_ptr<Dense> Round::add(const std::string& name, Size inputs, Size out
   return register_module(name, std::make_shared<Dense>(inputs, outputs, gain));
 }
 
-Round::Round(const Settings& settings, bool is_survey) : settings_(settings), is_survey_(is_survey) {
+Round::Round(const Settings& settings, bool is_survey, bool takes_discs)
+    : settings_(settings), is_survey_(is_survey), takes_discs_(takes_discs) {
   const Size width = settings.slice_width;
   const Size wide = settings.region_width;
-  const Size facts = Scene::fact_count + 1;
+  const Size facts = Observation::fact_count;
+  const Size shape_fits = Patches::fit_count + (takes_discs ? Discs::fit_count : 0);
   own_ = add("own", 2 * measures + width + Observation::fit_count + facts, width);
   for (int block = 0; block < (is_survey ? 1 : settings.region_blocks); ++block) {
     const std::string name = fmt::format("region{}_", block);
-    const Size news =
-        block > 0 ? 0 : (is_survey ? 1 : 2) * width + Patches::fit_count + Cortex::trait_count + facts;
+    const Size news = block > 0 ? 0 : (is_survey ? 1 : 2) * width + shape_fits + Cortex::trait_count + facts;
     blocks_.push_back({.own = add(name + "own", wide + news, wide),
                        .mixed = add(name + "mixed", 4 * wide, wide),
                        .change = add(name + "change", wide, wide, 0.5)});
@@ -75,7 +77,7 @@ at::Tensor Round::update_regions(const Observation& seen, const at::Tensor& over
     const at::Tensor own =
         overall.defined()
             ? (*block.own)({belief.region_state})
-            : (*block.own)({belief.region_state, over_slices, seen.patch_fit, cortex.traits, seen.facts});
+            : (*block.own)({belief.region_state, over_slices, seen.shape_fit, cortex.traits, seen.facts});
     overall = run.pool(own).over_regions;
     belief.region_state =
         belief.region_state + (*block.change)({(*block.mixed)({own, run.exchange(own, routes), overall})});

@@ -35,21 +35,24 @@ struct Belief {
 /// What a round has to go by.
 struct Observation {
   static constexpr std::int64_t fit_count = 16;
+  static constexpr std::int64_t fact_count = Scene::fact_count + 2;
 
   const Scene& scene;
   const Cortex& cortex;
   at::Tensor alone, in_step;  ///< features of each kind of column
   at::Tensor noise;           ///< likewise of the noise columns, in the survey
-  at::Tensor patch_fit;
+  at::Tensor shape_fit;       ///< of `Patches`, and then of `Discs` if the round takes that
   at::Tensor
       slice_fit;     ///< [slices, 16, 1]: how well the covariance fits, the first being the residual's level
-  at::Tensor facts;  ///< the scene's, and the window's length
+  at::Tensor facts;  ///< the scene's, the window's length and the share of the regions that is in view
 };
 
 /// The learned part of one update of the prior.
 class Round : public Layer {
  public:
-  Round(const Settings& settings, bool is_survey);
+  Round(const Settings& settings, bool is_survey, bool takes_discs);
+
+  [[nodiscard]] bool takes_discs() const { return takes_discs_; }
 
   void update(const Observation& seen, Belief& belief) const;
 
@@ -65,7 +68,7 @@ class Round : public Layer {
   at::Tensor update_regions(const Observation& seen, const at::Tensor& over_slices, Belief& belief) const;
 
   Settings settings_;
-  bool is_survey_;
+  bool is_survey_, takes_discs_;
   std::vector<RegionBlock> blocks_;
   std::shared_ptr<Dense> own_, mixed_, variance_, logit_, slice_, levels_, noise_, noise_variance_;
   at::Tensor classical_step_, noise_kept_;

@@ -62,10 +62,11 @@ Scene Scene::unpack(std::span<const at::Tensor> tensors) {
                      {tensors[2], tensors[3]},
                      {tensors[4], tensors[5]},
                      {tensors[6], tensors[7]}},
-          .noise_columns = tensors[8],
-          .noise_traits = tensors[9],
-          .mode_depth = tensors[10],
-          .facts = tensors[11]};
+          .positions = tensors[8],
+          .noise_columns = tensors[9],
+          .noise_traits = tensors[10],
+          .mode_depth = tensors[11],
+          .facts = tensors[12]};
 }
 
 std::vector<at::Tensor> Scene::pack() const {
@@ -77,6 +78,7 @@ std::vector<at::Tensor> Scene::pack() const {
           cortex.near.weight,
           cortex.opposite.target,
           cortex.opposite.weight,
+          positions,
           noise_columns,
           noise_traits,
           mode_depth,
@@ -130,6 +132,7 @@ Staging::Staging(const Problem& problem) {
                       .touching = touching_graph(used),
                       .near = {},
                       .opposite = {}},
+           .positions = to_tensor(as_columns(used.position).transpose().cast<float>()),
            .noise_columns = to_tensor(noise),
            .noise_traits = to_tensor(noise_traits).unsqueeze(0),
            .mode_depth = to_tensor(noise_traits.row(1).head(rank))[0],

@@ -25,12 +25,13 @@ struct Cortex {
 /// All that the network knows of a head and its sensors. Signals are in the gain's own strongest modes.
 struct Scene {
   static constexpr std::int64_t fact_count = 6;
-  static constexpr size_t tensor_count = 12;
+  static constexpr size_t tensor_count = 13;
 
   static Scene unpack(std::span<const at::Tensor> tensors);
   [[nodiscard]] std::vector<at::Tensor> pack() const;
 
   Cortex cortex;
+  at::Tensor positions;      ///< [regions, 3]
   at::Tensor noise_columns;  ///< [rank, modes and then channels]
   at::Tensor noise_traits;   ///< [1, 2, the same]: whether it is a mode, and then its `mode_depth`
   at::Tensor mode_depth;     ///< [rank]: ln of a mode's gain over the first's

@@ -9,7 +9,7 @@ struct Settings {
   explicit Settings(const Config& config);
 
   int survey_rounds, focus_rounds, candidates, slice, slice_width, region_width, region_blocks;
-  bool places, mirror, patch_shapes, polarity, filters, noise_structure, conductivity;
+  bool places, mirror, patch_shapes, discs, polarity, filters, noise_structure, conductivity;
 };
 
 inline Settings::Settings(const Config& config) {
@@ -30,6 +30,7 @@ inline Settings::Settings(const Config& config) {
   places = flag("places");
   mirror = flag("mirror");
   patch_shapes = flag("patch_shapes");
+  discs = flag("discs");
   polarity = flag("polarity");
   filters = flag("filters");
   noise_structure = flag("noise_structure");

@@ -13,17 +13,16 @@ constexpr float least_logit_of_a_source = 1.5F;
 class AdaptiveSolver final : public Solver {
  public:
   AdaptiveSolver(std::shared_ptr<const Model> model, const Problem& problem)
-      : model_(std::move(model)), staging_(problem), positions_(problem.position) {}
+      : model_(std::move(model)), staging_(problem), positions_(problem.position) {
+    std::vector<at::Tensor> tensors = staging_.scene.pack();
+    for (at::Tensor& tensor : tensors) tensor = tensor.to(model_->device());
+    staging_.scene = Scene::unpack(tensors);
+  }
 
   /// A long window goes in pieces. A region is a source if it is one in any of them.
   [[nodiscard]] Estimate apply(const Matrix& eeg) const override {
     constexpr Index longest_piece = 375;
     const at::NoGradGuard no_gradients;
-    const at::Device device = model_->device();
-    std::vector<at::Tensor> tensors = staging_.scene.pack();
-    for (at::Tensor& tensor : tensors) tensor = tensor.to(device);
-    const Scene scene = Scene::unpack(tensors);
-
     const Index regions = std::ssize(positions_);
     Estimate estimate{.activity = Matrix::Zero(regions, eeg.cols()),
                       .map = {},
@@ -36,7 +35,7 @@ class AdaptiveSolver final : public Solver {
       const Index length = (piece + 1) * eeg.cols() / pieces - first;
       const auto [signal, deviation] = standardised_modes(staging_, eeg.middleCols(first, length));
       if (!(deviation > 0)) continue;
-      const Model::Output output = model_->forward(scene, signal.to(device));
+      const Model::Output output = model_->forward(staging_.scene, signal.to(model_->device()));
       const Matrix activity = to_matrix(output.activity.t());
       const Matrix probability = to_matrix(output.logits.sigmoid().unsqueeze(0));
       has_source = has_source || output.any_logit.item<float>() > least_logit_of_a_source;

@@ -34,7 +34,7 @@ at::Tensor window_losses(const Model::Output& output, const at::Tensor& activity
   // A wrong skull changes the amplitude in a way that no data show, so only the shape counts.
   const at::Tensor estimate = output.activity.flatten();
   const at::Tensor agreement = estimate.dot(activity.flatten()) * (estimate.dot(estimate) + 1e-12).rsqrt();
-  return at::cat({weighted, at::stack({0.3 * any, 1 - agreement})});
+  return at::cat({weighted, at::stack({0.5 * any, 1 - agreement})});
 }
 
 }  // namespace
