@@ -22,7 +22,9 @@ candle_program(candle-infer-model SOURCES common/with_models.cpp LINK infer_main
 candle_program(candle-infer SOURCES common/without_models.cpp $<TARGET_OBJECTS:infer_main>
                LINK app_support $<TARGET_FILE:candle_localize> candle::cluster candle::inverse candle::report)
 target_include_directories(candle-infer PRIVATE ${PROJECT_SOURCE_DIR}/libs/learn/include)
-add_dependencies(candle-infer candle-infer-model)
+if(NOT CANDLE_SANITIZE STREQUAL thread) # see tools/sanitize
+  add_dependencies(candle-infer candle-infer-model)
+endif()
 
 candle_program(candle-eval SOURCES candle_eval.cpp LINK app_support candle::evaluate)
 

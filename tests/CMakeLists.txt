@@ -20,6 +20,11 @@ if(TARGET test-learn)
   target_link_libraries(test-learn PRIVATE torch)
 endif()
 
+# Apart from test-learn, so that TSan can run it without LibTorch.
+candle_program(test-prefetcher SOURCES threads/prefetcher.cpp LINK test_support)
+target_include_directories(test-prefetcher PRIVATE ${PROJECT_SOURCE_DIR}/libs/learn/src)
+add_test(NAME prefetcher COMMAND test-prefetcher)
+
 # Built by test_install.py as a project of its own. It stands here for the linter.
 candle_program(outside-project SOURCES package/main.cpp LINK candle::learn)
 set_target_properties(outside-project PROPERTIES EXCLUDE_FROM_ALL ON)
