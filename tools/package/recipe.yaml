@@ -24,7 +24,7 @@ build:
 requirements:
   build:
     - gxx_linux-64=14
-    - sysroot_linux-64=2.28
+    - sysroot_linux-64 # the newest C library that this machine can run; pin it to build for older ones
     - cmake>=3.25
     - ninja
     # Only for their data: the template head, the caps and the font
