@@ -104,5 +104,5 @@ def test_the_cuda_environment_follows_the_plain_one():
 def test_the_recipe_has_the_environments_libraries():
     recipe = (ROOT / "tools/package/recipe.yaml").read_text()
     host = re.findall(r"- (.+)", recipe.split("  host:\n")[1].split("  run:\n")[0])
-    assert host == library_specs(ROOT / "environment.yml")
+    assert [spec.replace(".*", "").replace(" ", "=") for spec in host] == library_specs(ROOT / "environment.yml")
     assert re.search(r'version: "(.+)"', recipe)[1] == run("simgen", "--version").stdout.strip()

@@ -23,29 +23,29 @@ build:
 
 requirements:
   build:
-    - gxx_linux-64=14
+    - gxx_linux-64 14.*
     - sysroot_linux-64 # the newest C library that this machine can run; pin it to build for older ones
-    - cmake>=3.25
+    - cmake >=3.25
     - ninja
     # Only for their data: the template head, the caps and the font
-    - mne-base=1.13
-    - nilearn=0.14
+    - mne-base 1.13.*
+    - nilearn 0.14.*
     - matplotlib-base
   # The "Libraries" of environment.yml; a test keeps the two lists equal.
   host:
-    - libtorch=2.10.0=cpu_mkl*
-    - openmpi=5.0
-    - hdf5=1.14.6=mpi_openmpi*
-    - highfive=3.2
-    - eigen=5.0
-    - yaml-cpp=0.8
-    - libboost-devel=1.91
-    - libhwy=1.4
-    - fmt=12.1
-    - nanoflann=1.6
-    - nlohmann_json=3.12
+    - libtorch 2.10.0.* cpu_mkl*
+    - openmpi 5.0.*
+    - hdf5 1.14.6.* mpi_openmpi*
+    - highfive 3.2.*
+    - eigen 5.0.*
+    - yaml-cpp 0.8.*
+    - libboost-devel 1.91.*
+    - libhwy 1.4.*
+    - fmt 12.1.*
+    - nanoflann 1.6.*
+    - nlohmann_json 3.12.*
     - pugixml
-    - libmatio=1.5
+    - libmatio 1.5.*
     - freetype
     - libpng
     - libzip
@@ -77,8 +77,8 @@ tests:
         - tests/package/
     requirements:
       run:
-        - gxx_linux-64=14
-        - cmake>=3.25
+        - gxx_linux-64 14.*
+        - cmake >=3.25
         - ninja
 
 about:
