@@ -59,7 +59,7 @@ model:
   architecture: adaptive
   rate: 125
 train:
-  steps: 15000
+  steps: 10000
   batch: 16
   micro_batch: 1
   optimiser: soap
@@ -68,6 +68,6 @@ train:
   weight_decay: 0.05
   clip_norm: 2
   save_minutes: 2
-  validate_every: 15000
+  validate_every: 10000
   validation_windows: 64
   test_windows: 0
