@@ -76,7 +76,9 @@ RunState RunFolder::resume(const Checkpoint& checkpoint, Optimiser& optimiser) {
     return {};
   }
   TensorFile contents = read_state(state_file(), lock_.has_value());
-  const Config stored = Checkpoint::stored_config(contents, state_file());
+  Config stored = Checkpoint::stored_config(contents, state_file());
+  // A new default of an architecture that the run does not use must not stop it.
+  if (stored.text("model.architecture") != "adaptive") stored.adopt(checkpoint.config, {"model.adaptive"});
   if (const auto key = stored.first_difference(checkpoint.config, deciding_settings(checkpoint.config)))
     throw InputError(folder_, "holds a run with another value of {}; choose another --out", *key);
   if (contents.metadata["data"] != data_identity_)
