@@ -7,3 +7,17 @@ if(CANDLE_SANITIZE)
                       -U_FORTIFY_SOURCE $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
   add_link_options(-fsanitize=${CANDLE_SANITIZE})
 endif()
+
+# With those options the SIMD kernels keep their vectors in memory, and the tests would take hours.
+function(candle_optimise_sanitized_kernels)
+  if(NOT CANDLE_SANITIZE MATCHES address OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    return()
+  endif()
+  foreach(source IN LISTS ARGN)
+    file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target.h")
+    if(is_kernel)
+      set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize-address-use-after-scope
+                                                    --param=asan-instrumentation-with-call-threshold=7000)
+    endif()
+  endforeach()
+endfunction()
