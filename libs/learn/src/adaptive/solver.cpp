@@ -7,13 +7,20 @@
 namespace candle::adaptive {
 namespace {
 
-/// Chosen on validation data, so that some 93% of the windows with only background come out empty.
-constexpr float least_logit_of_a_source = 1.5F;
+/// Chosen on validation data, so that some 93% of the windows with only background come out empty. Fewer
+/// channels leave more doubt about those.
+double least_logit_of_a_source(Index channels) {
+  const double towards_many = std::log(static_cast<double>(channels) / 19) / std::log(64.0 / 19);
+  return std::lerp(1.5, 0.9, std::clamp(towards_many, 0.0, 1.0));
+}
 
 class AdaptiveSolver final : public Solver {
  public:
   AdaptiveSolver(std::shared_ptr<const Model> model, const Problem& problem)
-      : model_(std::move(model)), staging_(problem), positions_(problem.position) {
+      : model_(std::move(model)),
+        staging_(problem),
+        positions_(problem.position),
+        least_logit_(least_logit_of_a_source(problem.gain.rows())) {
     std::vector<at::Tensor> tensors = staging_.scene.pack();
     for (at::Tensor& tensor : tensors) tensor = tensor.to(model_->device());
     staging_.scene = Scene::unpack(tensors);
@@ -38,7 +45,7 @@ class AdaptiveSolver final : public Solver {
       const Model::Output output = model_->forward(staging_.scene, signal.to(model_->device()));
       const Matrix activity = to_matrix(output.activity.t());
       const Matrix probability = to_matrix(output.logits.sigmoid().unsqueeze(0));
-      has_source = has_source || output.any_logit.item<float>() > least_logit_of_a_source;
+      has_source = has_source || output.any_logit.item<float>() > least_logit_;
       for (Index group = 0; group < activity.rows(); ++group)
         for (const int region : staging_.groups[group]) {
           estimate.activity.row(region).segment(first, length) =
@@ -61,6 +68,7 @@ class AdaptiveSolver final : public Solver {
   std::shared_ptr<const Model> model_;
   Staging staging_;
   Points positions_;
+  double least_logit_;
 };
 
 }  // namespace
