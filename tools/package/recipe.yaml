@@ -63,7 +63,7 @@ tests:
   - script:
       - candle-head --electrodes biosemi32 --no-cache --out head.h5
       - >
-        mpirun --oversubscribe -n 2 simgen "$PREFIX/share/candle/configs/demo.yaml" --out data
+        mpirun --allow-run-as-root --oversubscribe -n 2 simgen "$PREFIX/share/candle/configs/demo.yaml" --out data
         --set heads.count=4 --set heads.ico=3 --set sources.count=7
       - candle-train "$PREFIX/share/candle/configs/demo.yaml" --dataset data --out run --set train.steps=2
       - candle-infer --version
