@@ -4,21 +4,22 @@ set(CANDLE_SANITIZE "" CACHE STRING "What to give -fsanitize=, such as address,u
 if(CANDLE_SANITIZE)
   # -O1 compiles faster than -O0, since less is left to instrument. Fortified calls would pass ASan's checks by.
   add_compile_options(-fsanitize=${CANDLE_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -fno-omit-frame-pointer
-                      -U_FORTIFY_SOURCE $<$<CXX_COMPILER_ID:GNU>:--param=asan-instrumentation-with-call-threshold=0>)
+                      -U_FORTIFY_SOURCE)
+  # Watching scopes keeps each of Eigen's temporaries in memory, which makes the tests several times as slow.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fno-sanitize-address-use-after-scope>)
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>) # false alarms about std::optional at -O1
   add_link_options(-fsanitize=${CANDLE_SANITIZE})
 endif()
 
-# With those options the SIMD kernels keep their vectors in memory, and the tests would take hours.
+# At -O1 the SIMD kernels keep their vectors in memory.
 function(candle_optimise_sanitized_kernels)
-  if(NOT CANDLE_SANITIZE MATCHES address OR NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  if(NOT CANDLE_SANITIZE MATCHES address)
     return()
   endif()
   foreach(source IN LISTS ARGN)
     file(STRINGS ${source} is_kernel REGEX "hwy/foreach_target.h")
     if(is_kernel)
-      set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -O2 -fno-sanitize-address-use-after-scope
-                                                    --param=asan-instrumentation-with-call-threshold=7000)
+      set_property(SOURCE ${source} APPEND PROPERTY COMPILE_OPTIONS -O2)
     endif()
   endforeach()
 endfunction()
