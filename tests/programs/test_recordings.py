@@ -182,3 +182,25 @@ def test_other_peoples_electrodes_read_as_in_mne(tmp_path, real_data):
         theirs = np.array([facts["first"], facts["last"]])  # in another unit, at times
         assert ends / np.linalg.norm(ends) == pytest.approx(theirs / np.linalg.norm(theirs), abs=1e-6)
         assert found["has_fiducials"] == (facts["has_fiducials"] or path.name == "sub-01_electrodes.tsv")
+
+
+def test_an_edf_whose_count_of_records_is_stale_is_read_whole(tmp_path):
+    path = write_edf(tmp_path / "a.edf", ["Cz"], 1e-5 * np.random.default_rng(0).normal(size=(1, 6 * RATE)))
+    whole = path.read_bytes()
+    path.write_bytes(whole[:236] + b"2       " + whole[244:])
+    found = describe(path)
+    assert found["samples"] == mne.io.read_raw(path).n_times == 6 * RATE
+    assert "holds 6" in found["notes"][0]
+
+
+def test_a_bad_channel_with_a_long_name_in_fif(tmp_path):
+    info = mne.create_info(["a very long channel name 1", "a very long channel name 2"], RATE, "eeg")
+    info["bads"] = info.ch_names[1:]
+    mne.io.RawArray(np.ones((2, RATE)), info).save(tmp_path / "a_raw.fif")
+    assert [channel["bad"] for channel in describe(tmp_path / "a_raw.fif")["channels"]] == [False, True]
+
+
+def test_an_array_finds_the_electrodes_of_its_own_name(tmp_path):
+    path = write_npy(tmp_path / "a.npy", ["E1", "E2"], np.ones((2, RATE)))
+    (tmp_path / "a_electrodes.tsv").write_text("name\tx\ty\tz\nE1\t0.01\t0.02\t0.09\nE2\t0\t0\t0\n")
+    assert [channel["has_position"] for channel in describe(path)["channels"]] == [True, False]

@@ -1,3 +1,5 @@
+import re
+
 import mne
 import numpy as np
 import pytest
@@ -34,7 +36,9 @@ def millimetres_off(head, cap):
 
 @pytest.mark.parametrize("name", ["biosemi64", "easycap-M1", "standard_1020", "spherical_1010"])
 def test_standard_caps_have_fpz_in_front_and_c3_on_the_left(tmp_path, cap, name):
-    head, _ = build(tmp_path, "--electrodes", name)
+    head, said = build(tmp_path, "--electrodes", name)
+    usual, farthest = map(float, re.search(r"median (\S+) mm, and at most (\S+) mm", said).groups())
+    assert usual < farthest
     placed = dict(zip(head["channels"], head["sensors/position"], strict=True))
     assert placed[b"Fpz"][1] > 0.075
     assert placed[b"C3"][0] < -0.05

@@ -12,6 +12,8 @@
 #include <random>
 #include <system_error>
 
+#include "candle/core/file_blocks.hpp"
+
 namespace candle {
 namespace fs = std::filesystem;
 namespace {
@@ -51,29 +53,35 @@ void require_file(const Path& file) {
   if (fs::is_directory(file)) throw InputError(file, "is a folder, not a file");
 }
 
-std::string read_bytes(const Path& file) {
-  constexpr size_t limit = size_t{4} << 30U;
-  constexpr unsigned block = 1U << 18U;
+void read_blocks(const Path& file, const std::function<void(std::string_view)>& use) {
+  constexpr unsigned block_size = 1U << 18U;
   require_file(file);
   const std::unique_ptr<gzFile_s, decltype(&gzclose)> stream(gzopen(file.c_str(), "rb"), &gzclose);
   if (!stream) throw InputError(file, "cannot be read: {}", last_error());
-  gzbuffer(stream.get(), block / 4);
-
-  std::error_code unknown_size;
-  const size_t size = fs::file_size(file, unknown_size);
-  std::string bytes;
-  if (!unknown_size && size <= limit) bytes.reserve(size + block);
-  for (int count = block; count > 0;) {
-    if (bytes.size() > limit || (!unknown_size && size > limit))
-      throw InputError(file, "is larger than 4 GiB, the limit for this kind of file");
-    const size_t used = bytes.size();
-    bytes.resize(used + block);
-    count = gzread(stream.get(), &bytes[used], block);
-    bytes.resize(used + std::max(count, 0));
-  }
+  gzbuffer(stream.get(), block_size / 4);
+  std::string block(block_size, '\0');
+  for (int count = 0; (count = gzread(stream.get(), block.data(), block_size)) > 0;)
+    use(std::string_view(block).substr(0, count));
   int status = Z_OK;
   gzerror(stream.get(), &status);
   if (status != Z_OK) throw InputError(file, "is cut short or damaged");
+}
+
+std::string read_bytes(const Path& file) {
+  std::string bytes;
+  const auto require_room = [&](size_t size) {
+    if (size > size_t{4} << 30U)
+      throw InputError(file, "is larger than 4 GiB, the limit for this kind of file");
+  };
+  std::error_code unknown_size;
+  if (const size_t size = fs::file_size(file, unknown_size); !unknown_size) {
+    require_room(size);
+    bytes.reserve(size);
+  }
+  read_blocks(file, [&](std::string_view block) {
+    require_room(bytes.size() + block.size());
+    bytes += block;
+  });
   return bytes;
 }
 

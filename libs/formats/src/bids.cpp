@@ -51,9 +51,10 @@ void apply_events(const Path& file, RecordingFile& recording) {
 }
 
 void apply_electrodes(const Path& file, RecordingFile& recording) {
-  // A data set without positions may still have the table, full of n/a.
+  // A data set without positions may still have the table, full of n/a or zeros.
   const NamedTable table(file, {"x"});
-  if (std::ranges::all_of(table.rows(), [&](const TableRow& row) { return !table.number(row, {"x"}); }))
+  if (std::ranges::all_of(table.rows(),
+                          [&](const TableRow& row) { return table.number(row, {"x"}).value_or(0) == 0; }))
     return;
   recording.sensors.electrodes = read_electrodes(file);
   recording.on_head_axes = entities_of(file).contains("space-CapTrak");
@@ -63,6 +64,9 @@ void apply_electrodes(const Path& file, RecordingFile& recording) {
 
 std::optional<Path> find_sidecar(const Path& recording, const std::string& ending) {
   constexpr int deepest = 4;  // the data set, the subject, the session and the kind of data
+  if (Path own = recording.parent_path() / fmt::format("{}_{}", recording_stem(recording), ending);
+      fs::exists(own))
+    return own;
   const auto wanted = entities_of(recording);
   std::vector<Path> folders = {fs::absolute(recording).lexically_normal().parent_path()};
   const auto is_root = [](const Path& folder) { return fs::exists(folder / "dataset_description.json"); };

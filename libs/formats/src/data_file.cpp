@@ -3,13 +3,13 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include <cerrno>
 #include <cstdlib>
 #include <system_error>
 #include <vector>
 
+#include "candle/core/file_blocks.hpp"
 #include "candle/core/files.hpp"
 
 namespace candle {
@@ -19,17 +19,11 @@ std::string last_error() { return std::generic_category().message(errno); }
 
 std::shared_ptr<const DataFile> unpacked(const Path& file) {
   constexpr std::int64_t limit = std::int64_t{4} << 30U;
-  const std::unique_ptr<gzFile_s, decltype(&gzclose)> stream(gzopen(file.c_str(), "rb"), &gzclose);
-  if (!stream) throw InputError(file, "cannot be read: {}", last_error());
   const auto copy = DataFile::scratch(file);
-  std::vector<std::byte> block(1U << 18U);
-  for (int count = 0; (count = gzread(stream.get(), block.data(), block.size())) > 0;) {
-    copy->append(std::span(block).first(count));
+  read_blocks(file, [&](std::string_view block) {
+    copy->append(std::as_bytes(std::span(block)));
     if (copy->size() > limit) throw InputError(file, "unpacks to more than 4 GiB; unpack it first");
-  }
-  int status = Z_OK;
-  gzerror(stream.get(), &status);
-  if (status != Z_OK) throw InputError(file, "is cut short or damaged");
+  });
   return copy;
 }
 

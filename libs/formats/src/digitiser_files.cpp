@@ -23,10 +23,7 @@ ElectrodeTable parse_brain_products_xml(const std::string& text, const Path& fil
     const Point position = !measured.empty()
                                ? Point(value("X"), value("Y"), value("Z"))
                                : Point(value("Radius") * direction_of(value("Theta"), value("Phi")));
-    if (position.isZero())
-      table.unplaced.push_back(name);
-    else
-      add_point(table, name, position);
+    add_point(table, name, position);
   }
   return table;
 }

@@ -17,6 +17,7 @@ struct Header {
   std::vector<Channel> channels;
   std::vector<EdfSignal> annotations;
   Index records = 0;
+  Index claimed_records = 0;
   double record_seconds = 0;
   bool may_have_gaps = false;
 };
@@ -76,7 +77,8 @@ Header read_header(const Path& file) {
   const Index claimed = count_in(fixed.substr(236, 8), "number of records", -1, largest_field, file);
   if (claimed > present)
     throw InputError(file, "is cut short: it has {} of its {} records", present, claimed);
-  header.records = claimed <= 0 ? present : claimed;  // a recorder that was not stopped leaves -1
+  header.records = present;  // a recorder that was not stopped leaves -1, or an earlier count
+  header.claimed_records = claimed;
   if (header.records == 0) throw InputError(file, "holds no samples");
   return header;
 }
@@ -145,6 +147,10 @@ RecordingFile open_edf(const Path& file) {
     recording.rate = checked_rate(static_cast<double>(header.layout.fastest) / header.record_seconds, file);
     recording.stretches.emplace_back();
   }
+  if (header.claimed_records > 0 && header.claimed_records < header.records)
+    recording.notes.push_back(
+        fmt::format("The header counts {} records, but the file holds {}; all were read.",
+                    header.claimed_records, header.records));
   read_timeline(header, recording, file);
   header.layout.stretches = recording.stretches;
   recording.fill = std::move(header.layout);

@@ -142,6 +142,10 @@ void add_point(ElectrodeTable& table, const std::string& name, const Point& posi
     table.head_shape.push_back(position);
     return;
   }
+  if (position.isZero()) {  // as programs write an electrode that was not digitised
+    table.unplaced.push_back(name);
+    return;
+  }
   table.names.push_back(name);
   table.positions.push_back(position);
 }

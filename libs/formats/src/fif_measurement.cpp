@@ -26,6 +26,11 @@ Names bad_channels(const Block& parent) {
   return names;
 }
 
+void lengthen_names(Names& names, const std::vector<ChannelRecord>& records) {
+  for (const ChannelRecord& record : records)
+    if (record.short_name != record.name) std::ranges::replace(names, record.short_name, record.name);
+}
+
 /// The average reference is left out, since it is always applied.
 std::vector<Projection> read_projections(const File& file, const Block& info) {
   constexpr int average_reference = 10;
@@ -77,7 +82,8 @@ Gains read_measurement(const File& file, RecordingFile& recording) {
   if (std::ssize(records) != count)
     throw InputError(file.path(), "claims {} channels, but describes {}", count, records.size());
 
-  const Names bad = bad_channels(info);
+  Names bad = bad_channels(info);
+  lengthen_names(bad, records);
   Gains gains;
   for (const ChannelRecord& record : records) {
     const std::string type = type_of(record.kind, record.coil_type);
@@ -91,6 +97,7 @@ Gains read_measurement(const File& file, RecordingFile& recording) {
     gains.processed.push_back(record.calibration);
   }
   recording.projections = read_projections(file, info);
+  for (Projection& projection : recording.projections) lengthen_names(projection.channels, records);
   recording.sensors = read_sensors(file, info);
   return gains;
 }

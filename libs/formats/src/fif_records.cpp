@@ -54,7 +54,7 @@ std::vector<ChannelRecord> read_channel_records(const File& file, const Block& b
     channel.location = read_twelve_floats(reader);
     channel.unit = reader.read_array<int>(2)[0];
     const std::string_view padded = reader.take(16);
-    channel.name = as_utf8(padded.substr(0, padded.find('\0')));
+    channel.name = channel.short_name = as_utf8(padded.substr(0, padded.find('\0')));
   }
   // Where any name is longer than 15 letters, all follow in blocks of their own.
   if (const auto names = block.all_tags(tag::long_channel_name);

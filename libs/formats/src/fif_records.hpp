@@ -14,6 +14,7 @@ std::optional<Eigen::Affine3d> find_transform(const File& file, const Block& blo
 
 struct ChannelRecord {
   std::string name;
+  std::string short_name;  ///< of 15 letters at most, as lists of channels have it
   int kind = 0;
   int coil_type = 0;
   int unit = 0;

@@ -43,7 +43,7 @@ File::File(Path path) : path_(std::move(path)), contents_(DataFile::open(path_))
     const int next = header[3];
     if (current.size < 0 || end > size || (next > 0 && (next < end || next > size)))
       throw InputError(path_, "is cut short or damaged");
-    if (current.kind != tag::data_buffer && current.kind != tag::epoch)
+    if (current.kind != tag::data_buffer && current.kind != tag::epoch && current.kind != tag::bem_solution)
       current.data = tag_data_.emplace_back(contents_->read(current.offset, current.size));
     position = next < 0 ? size : std::max<Index>(next, end);
 

@@ -64,6 +64,7 @@ constexpr int first_time = 229;
 constexpr int name = 233;
 constexpr int long_channel_name = 258;
 constexpr int data_buffer = 300;
+constexpr int bem_solution = 3110;
 constexpr int data_skip = 301;
 constexpr int epoch = 302;
 constexpr int surface_id = 3101;

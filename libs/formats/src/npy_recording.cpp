@@ -11,15 +11,6 @@
 namespace candle {
 namespace {
 
-Path find_channel_table(const Path& file) {
-  for (const char* ending : {"_channels.tsv", "_channels.csv", "-channels.tsv", ".channels.tsv"})
-    if (Path beside = file.parent_path() / (recording_stem(file) + ending); std::filesystem::exists(beside))
-      return beside;
-  if (const auto sidecar = bids::find_sidecar(file, "channels.tsv")) return *sidecar;
-  throw InputError(file, "needs a table of its channels: {}_channels.tsv beside it, or --channel-table",
-                   recording_stem(file));
-}
-
 /// Returns each channel's gain.
 std::vector<double> read_channels(const Path& file, RecordingFile& recording) {
   const NamedTable table(file, bids::channel_titles);
@@ -57,12 +48,19 @@ void describe_trials(const Path& array_file, RecordingFile& recording) {
                      recording.stretches.size());
   for (size_t trial = 0; const TableRow& row : table.rows()) {
     Stretch& epoch = recording.stretches[trial++];
-    epoch.onset = -std::abs(table.number(row, {"zero_time"}).value_or(0));
+    epoch.onset = -std::abs(table.seconds(row, "zero_time").value_or(0));
     epoch.label = table.text(row, {"trial_type"});
   }
 }
 
 }  // namespace
+
+std::optional<Path> find_channel_table(const Path& array) {
+  for (const char* ending : {"_channels.tsv", "_channels.csv", "-channels.tsv", ".channels.tsv"})
+    if (Path beside = array.parent_path() / (recording_stem(array) + ending); std::filesystem::exists(beside))
+      return beside;
+  return bids::find_sidecar(array, "channels.tsv");
+}
 
 RecordingFile open_npy(const Path& file, const ArrayOptions& options) {
   const auto data = DataFile::open(file);
@@ -83,7 +81,11 @@ RecordingFile open_npy(const Path& file, const ArrayOptions& options) {
 
   RecordingFile recording;
   recording.rate = options.rate;
-  const Path table = options.channel_table.empty() ? find_channel_table(file) : options.channel_table;
+  const Path table =
+      options.channel_table.empty() ? find_channel_table(file).value_or(Path()) : options.channel_table;
+  if (table.empty())
+    throw InputError(file, "needs a table of its channels: {}_channels.tsv beside it, or --channel-table",
+                     recording_stem(file));
   SampleBlocks blocks(read_channels(recording.files.emplace_back(table), recording));
   if (recording.rate == 0)
     throw InputError(table, "has no sampling_frequency; add that column, or give --rate");

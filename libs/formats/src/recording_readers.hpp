@@ -19,6 +19,9 @@ RecordingFile open_eeglab(const Path& file);
 /// [channels, samples] or [trials, channels, samples].
 RecordingFile open_npy(const Path& file, const ArrayOptions& options);
 
+/// The table of a NumPy array's channels, if one lies beside it.
+std::optional<Path> find_channel_table(const Path& array);
+
 /// Refuses a rate that no recorder has, and so keeps times and sample numbers within range.
 double checked_rate(double rate, const Path& file);
 

@@ -2,20 +2,16 @@
 #include <cmath>
 #include <map>
 #include <regex>
+#include <set>
 
 #include "bids.hpp"
 #include "candle/core/files.hpp"
+#include "file_names.hpp"
 #include "recording_readers.hpp"
 
 namespace candle {
 namespace {
 namespace fs = std::filesystem;
-
-Path without_gz(const Path& file) {
-  return file.extension() == ".gz" ? Path(file).replace_extension() : file;
-}
-
-std::string extension_of(const Path& file) { return lower_case(without_gz(file).extension().string()); }
 
 RecordingFile open_by_name(const Path& file, const ArrayOptions& array) {
   const std::string extension = extension_of(file);
@@ -56,26 +52,39 @@ void break_at_joins(Recording& recording) {
   recording.break_at(breaks);
 }
 
+/// NAME-1.fif beside NAME.fif, or the like in BIDS.
+bool is_later_part(const Path& file) {
+  static const std::regex number(R"(-[1-9]\d*(?=\.fif))");
+  static const std::regex later_in_bids("_split-(?!0*1_)");
+  const std::string name = file.filename();
+  const std::string first = std::regex_replace(name, number, "");
+  return std::regex_search(name, later_in_bids) || (first != name && fs::exists(file.parent_path() / first));
+}
+
 bool is_recording(const Path& file) {
-  // FIF files of other things, and the later parts of a split recording.
   static const std::regex other_fif(
-      R"([-_](cov|trans|fwd|inv|bem|sol|src|head|dense|ica|proj|eve|annot|fiducials|info|crosstalk_meg)\.fif|)"
-      R"((raw|epo|meg|eeg|sss)-\d+\.fif|_split-(?!0*1_))");
+      R"([-_](cov|trans|fwd|inv|bem|sol|src|head|dense|ica|proj|eve|annot|fiducials|info|crosstalk_meg)\.fif)");
   const std::string extension = extension_of(file);
-  if (extension == ".fif") return !std::regex_search(file.filename().string(), other_fif);
-  if (extension == ".npy") return bids::find_sidecar(file, "channels.tsv").has_value();
+  if (extension == ".fif")
+    return !std::regex_search(file.filename().string(), other_fif) && !is_later_part(file);
+  if (extension == ".npy") return find_channel_table(file).has_value();
   return extension == ".edf" || extension == ".bdf" || extension == ".vhdr" || extension == ".set";
 }
 
 std::vector<Path> search_folder(const Path& folder) {
   static const Names passed_over = {"derivatives", "sourcedata", "code", "stimuli", "ieeg", "sub-emptyroom"};
   std::vector<Path> found;
-  for (fs::recursive_directory_iterator entry(folder, fs::directory_options::skip_permission_denied), end;
-       entry != end; ++entry) {
+  std::set<Path> visited = {fs::canonical(folder)};  // links may lead to one folder twice, or in a circle
+  const auto options =
+      fs::directory_options::skip_permission_denied | fs::directory_options::follow_directory_symlink;
+  for (fs::recursive_directory_iterator entry(folder, options), end; entry != end; ++entry) {
     const std::string name = entry->path().filename();
-    if (name.starts_with('.') || std::ranges::find(passed_over, name) != passed_over.end())
+    std::error_code broken_link;
+    const bool is_folder = entry->is_directory(broken_link);
+    if (name.starts_with('.') || std::ranges::find(passed_over, name) != passed_over.end() ||
+        (is_folder && !visited.insert(fs::canonical(entry->path())).second))
       entry.disable_recursion_pending();
-    else if (std::error_code broken_link; !entry->is_directory(broken_link) && is_recording(entry->path()))
+    else if (!is_folder && is_recording(entry->path()))
       found.push_back(entry->path());
   }
   std::ranges::sort(found);
@@ -118,9 +127,9 @@ std::vector<Event> read_events(const Path& file, Names& notes) {
   std::vector<Event> events;
   for (const TableRow& row : table.rows()) {
     const std::string label = table.text(row, {"trial_type", "description", "label", "type", "value"});
-    if (const auto onset = table.number(row, {"onset"}))
+    if (const auto onset = table.seconds(row, "onset"))
       events.push_back({.onset = *onset,
-                        .duration = table.number(row, {"duration"}).value_or(0),
+                        .duration = table.seconds(row, "duration").value_or(0),
                         .label = label.empty() ? "event" : label});
   }
   if (events.size() < table.rows().size())

@@ -6,6 +6,7 @@
 #include "candle/formats/gifti.hpp"
 #include "candle/formats/matlab.hpp"
 #include "candle/geometry/fitting.hpp"
+#include "file_names.hpp"
 #include "mesh_from_arrays.hpp"
 
 namespace candle {
@@ -48,10 +49,6 @@ Mesh read_openmeeg(const Path& file) {
       std::vector{static_cast<double>(values[0].size()) / 3, static_cast<double>(values[1].size()) / 3})
     throw InputError(file, "is cut short: it does not have as many vertices and triangles as it says");
   return mesh_from_arrays(values[0], 1, values[1], file);
-}
-
-std::string extension_of(const Path& file) {
-  return lower_case((file.extension() == ".gz" ? file.stem() : file).extension().string());
 }
 
 SurfaceFile read_in_any_unit(const Path& file) {

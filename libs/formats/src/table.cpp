@@ -50,17 +50,27 @@ Names split_fields(std::string_view line, char separator) {
   return fields;
 }
 
-}  // namespace
-
-std::vector<TableRow> parse_table(std::string_view text) {
-  constexpr size_t sampled_lines = 50;
+/// Comments are blanked, so that the lines keep their numbers.
+std::vector<std::string_view> lines_of(std::string_view text) {
   auto lines = split(text, "\n");
   for (auto& line : lines)
     if ((trimmed(line).starts_with('#') && !trimmed(line).starts_with("#N/A")) ||
         trimmed(line).starts_with("//"))
       line = {};
-  const char separator = find_separator(
-      {lines.begin(), lines.begin() + static_cast<long>(std::min(lines.size(), sampled_lines))});
+  return lines;
+}
+
+}  // namespace
+
+std::vector<TableRow> parse_table(std::string_view text) {
+  constexpr size_t sampled_lines = 50;
+  auto lines = lines_of(text);
+  lines.resize(std::min(lines.size(), sampled_lines));
+  return parse_table(text, find_separator(lines));
+}
+
+std::vector<TableRow> parse_table(std::string_view text, char separator) {
+  const auto lines = lines_of(text);
   std::vector<TableRow> rows;
   for (int index = 0; index < std::ssize(lines); ++index)
     if (Names fields = split_fields(lines[index], separator); !fields.empty())

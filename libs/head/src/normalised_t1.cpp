@@ -1,6 +1,6 @@
 #include "normalised_t1.hpp"
 
-#include "quantile.hpp"
+#include "candle/core/quantile.hpp"
 #include "voxel_grid.hpp"
 
 namespace candle {
@@ -53,7 +53,7 @@ NormalisedT1::NormalisedT1(const Volume& t1, const Mesh& cortex, const Path& sou
   if (places.size() < probes * 9 / 10)
     throw InputError(source, "is not aligned with the cortex, {:.0f}% of which lies outside the image",
                      100 - 100.0 * std::ssize(places) / probes);
-  const float usual = quantile(levels, 0.5);
+  const float usual = median(levels);
   if (usual <= 0) throw InputError(source, "is blank where the cortex lies, so the two are not aligned");
   for (float& level : levels) level = std::clamp(level, usual / 2, usual * 2);
   white_level_ = smooth_field(places, levels);

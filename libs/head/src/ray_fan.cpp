@@ -1,8 +1,8 @@
 #include "ray_fan.hpp"
 
+#include "candle/core/quantile.hpp"
 #include "candle/core/threads.hpp"
 #include "candle/geometry/icosphere.hpp"
-#include "quantile.hpp"
 
 namespace candle {
 

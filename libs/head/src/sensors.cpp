@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "candle/core/quantile.hpp"
 #include "candle/geometry/fitting.hpp"
 #include "candle/signal/channel_names.hpp"
 #include "coregistration.hpp"
@@ -50,15 +51,14 @@ void project_onto_scalp(Points& electrodes, const SurfaceSearch& scalp, const Pa
     distances.push_back(std::abs(closest.height));
     position = closest.position;
   }
-  std::ranges::sort(distances);
-  const double median = distances[distances.size() / 2];
-  if (!(median <= farthest_median))
+  const double usual = median(distances);
+  if (!(usual <= farthest_median))
     throw InputError(source,
                      "the electrodes lie a median {:.0f} mm from the scalp; check their frame and --trans",
-                     median / millimetre);
+                     usual / millimetre);
   notes.push_back(fmt::format(
       "Electrodes lay a median {:.1f} mm, and at most {:.1f} mm, from the scalp before projection.",
-      median / millimetre, distances.back() / millimetre));
+      usual / millimetre, std::ranges::max(distances) / millimetre));
 }
 
 void require_outside_scalp(const std::vector<MegChannel>& coils, const SurfaceSearch& scalp,

@@ -23,9 +23,13 @@ class NamedTable {
   /// Likewise, but a field that is no number is an InputError.
   [[nodiscard]] std::optional<double> number(const TableRow& row, const Names& titles) const;
 
+  /// A time, in whichever unit the column's title has in brackets.
+  [[nodiscard]] std::optional<double> seconds(const TableRow& row, const std::string& title) const;
+
  private:
   Path file_;
   Names titles_;
+  Names spelt_;  ///< the titles as the file has them
   std::vector<TableRow> rows_;
 };
 

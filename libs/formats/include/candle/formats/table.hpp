@@ -17,6 +17,7 @@ struct TableRow {
 /// The rows of a text table. Fields are separated by tabs, semicolons, commas or spaces, and may be quoted;
 /// where commas do not separate, they are decimal commas. Blank rows and comments ('#', "//") are dropped.
 std::vector<TableRow> parse_table(std::string_view text);
+std::vector<TableRow> parse_table(std::string_view text, char separator);
 
 /// A field of a TSV file that a spreadsheet shows as text, whatever it starts with.
 std::string spreadsheet_text(std::string_view text);

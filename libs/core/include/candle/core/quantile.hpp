@@ -14,4 +14,9 @@ T quantile(std::vector<T> values, double share) {
   return *place;
 }
 
+template <class Values>
+auto median(const Values& values) {
+  return quantile(std::vector(values.begin(), values.end()), 0.5);
+}
+
 }  // namespace candle
