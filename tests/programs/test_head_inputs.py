@@ -218,3 +218,30 @@ def test_a_subject_without_shells_gets_them_from_its_t1(tmp_path, real_data):
     ours, watershed = (build(tmp_path, "--subject", folder)[0]["leadfield"] for folder in (tmp_path / "subject", real))
     # Only the shapes compare: a watershed's scalp is 3 mm thick everywhere, so it shunts less current.
     assert np.median(compare(ours, watershed)[0]) < 0.15
+
+
+@pytest.mark.parametrize("frame", ["surface", "scanner", "neither"])
+def test_the_t1_says_which_frame_a_gifti_cortex_is_in(tmp_path, real_data, frame):
+    real = real_data / "subjects" / "sample_ecog"
+    c_ras = nibabel.load(real / "mri/T1.mgz").header["Pxyz_c"]
+    shift = {"surface": np.zeros(3), "scanner": c_ras, "neither": c_ras / 2 + [12, 0, 0]}[frame]
+    files = {f"{side}.white": f"surf/{side}.white" for side in ("lh", "rh")}
+    files |= {name: next((real / "bem/watershed").glob(f"*{name}_surface")) for name in SHELLS}
+    for name, file in files.items():
+        vertices, triangles = read(real, file)
+        write_gifti(tmp_path / f"{name}.gii", vertices + shift, triangles)
+    head, said = build(tmp_path, "--subject", tmp_path, "--mri", real / "mri/T1.mgz")
+    if frame == "neither":
+        assert ("surface_to_scanner" in head, "scanner space is unknown" in said) == (False, True)
+    else:
+        assert 1000 * head["surface_to_scanner"][:3, 3] == pytest.approx(c_ras - shift, abs=0.01)
+
+
+def test_a_t1_without_its_cortex_is_refused(tmp_path):
+    refused("candle-head", "--mri", tmp_path / "T1.mgz", "--out", tmp_path / "head.h5", naming=["--mri", "--subject"])
+
+
+def test_hidden_files_of_a_mac_are_passed_over(tmp_path, clean):
+    subject = copy_template(tmp_path / "subject")
+    (subject / "bem/._a-fiducials.fif").write_bytes(b"\0\5\26\7" + bytes(100))
+    assert_like(build(tmp_path, "--subject", subject)[0], clean, 1e-6)

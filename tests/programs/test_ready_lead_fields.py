@@ -3,8 +3,9 @@ import numpy as np
 import pytest
 import scipy.io
 
-from helpers import refused
+from helpers import arrays, refused, run
 from peers.mne_forward import compare
+from recording_files import write_npy
 from subjects import TEMPLATE, build, coarse_bem
 
 mne.set_log_level("ERROR")
@@ -66,3 +67,18 @@ def test_a_matrix_with_positions_becomes_a_head(tmp_path, exported, from_mne, ki
     head, _ = build(tmp_path, *options, "biosemi32")
     assert np.median(compare(head["leadfield"], exported[1]["leadfield"])[0]) < 0.03
     refused("candle-head", *options, "biosemi64", "--out", tmp_path / "no.h5", naming=["32 rows", "64 channels"])
+
+
+def test_an_imported_lead_field_keeps_the_subjects_anatomy(tmp_path, real_data):
+    subject = ["--subject", real_data / "subjects" / "sample_ecog", "--electrodes", "biosemi32"]
+    head, _ = build(tmp_path, *subject)
+    np.save(tmp_path / "gain.npy", head["leadfield"])
+    run("candle-head", *subject, "--leadfield", tmp_path / "gain.npy", "--no-picture", "--out", tmp_path / "ready.h5")
+    recording = write_npy(tmp_path / "a.npy", head["channels"].astype(str), 1e-8 * head["leadfield"][:, 123:124])
+    anatomies = []
+    for name in ("head", "ready"):
+        options = ["--head", tmp_path / f"{name}.h5", "--method", "mne", "--write", "none"]
+        run("candle-infer", recording, *options, "--out", tmp_path / name)
+        anatomies.append(list(arrays(tmp_path / name / "a/sources.h5")["anatomy"]))
+    assert anatomies[0] == anatomies[1]
+    assert b"postcentral" in anatomies[1]

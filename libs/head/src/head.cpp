@@ -47,6 +47,11 @@ Head head_without_lead_field(const Subject& subject, Atlas atlas, Sensors sensor
   head.cortex = subject.cortex;
   head.placement = subject.placement;
   head.notes = subject.notes;
+  const auto absolute = [](const Path& path) {
+    return path.empty() ? "" : std::filesystem::absolute(path).string();
+  };
+  head.configuration =
+      fmt::format("found_folder: {:?}\nfound_t1: {:?}\n", absolute(subject.folder), absolute(subject.t1));
   head.atlas = std::move(atlas);
   head.sensors = std::move(sensors);
   head.regions = measure_regions(head.cortex.mesh, head.atlas);
@@ -89,11 +94,7 @@ BuiltHead build_head(const HeadRequest& request) {
   });
   Atlas atlas = load_atlas(subject, options.atlas, subject.notes);
   Head head = build_head(subject, std::move(atlas), sensors, options.conductivity);
-  const auto absolute = [](const Path& path) {
-    return path.empty() ? "" : std::filesystem::absolute(path).string();
-  };
-  head.configuration = options.describe() + fmt::format("found_folder: {:?}\nfound_t1: {:?}\n",
-                                                        absolute(subject.folder), absolute(subject.t1));
+  head.configuration.insert(0, options.describe());
   return {.head = std::move(head), .picture = drawing.get()};
 }
 

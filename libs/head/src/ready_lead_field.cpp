@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "candle/core/quantile.hpp"
 #include "candle/formats/fif_forward.hpp"
 #include "candle/formats/numeric_table.hpp"
 #include "candle/geometry/point_search.hpp"
@@ -34,16 +35,15 @@ Matrix region_means(const Head& head, const Matrix& gain, const Points& dipoles,
     else
       means.col(region) += by_column.middleCols<3>(3 * dipole) * (weight * normals[vertex].cast<float>());
   }
-  std::ranges::sort(distances);
-  const double median = distances.at(distances.size() / 2);
-  if (median > farthest_median)
+  const double usual = median(distances);
+  if (usual > farthest_median)
     throw InputError(source,
                      "its dipoles lie a median {:.0f} mm from the cortex of {}; give their own --subject",
-                     median / millimetre, head.subject);
+                     usual / millimetre, head.subject);
   notes.push_back(
       fmt::format("The lead field is from {}. Cortex vertices lie a median {:.1f} mm, and at most {:.1f} mm, "
                   "from its dipoles.",
-                  source.filename().string(), median / millimetre, distances.back() / millimetre));
+                  source.filename().string(), usual / millimetre, std::ranges::max(distances) / millimetre));
   return means;
 }
 
@@ -125,8 +125,8 @@ Head from_matrix(const HeadOptions& options, const Path& file, const Path& dipol
 Head import_head(const HeadOptions& options, const Path& lead_field, const Path& dipoles) {
   Head head = has_fif_extension(lead_field) ? from_fif(options, lead_field)
                                             : from_matrix(options, lead_field, dipoles);
-  head.configuration = options.describe() +
-                       fmt::format("leadfield: {:?}\ndipoles: {:?}\n", lead_field.string(), dipoles.string());
+  head.configuration.insert(0, fmt::format("{}leadfield: {:?}\ndipoles: {:?}\n", options.describe(),
+                                           lead_field.string(), dipoles.string()));
   return head;
 }
 

@@ -1,13 +1,12 @@
 #include "candle/head/shells_from_mri.hpp"
 
-#include <map>
-
 #include "brain_envelope.hpp"
+#include "candle/core/quantile.hpp"
 #include "candle/core/threads.hpp"
 #include "candle/geometry/remesh.hpp"
 #include "candle/geometry/surface_search.hpp"
-#include "quantile.hpp"
 #include "ray_fan.hpp"
+#include "t1_alignment.hpp"
 
 namespace candle {
 namespace {
@@ -19,30 +18,8 @@ constexpr double thinnest_skull = 2.5 * millimetre;
 constexpr double thickest_skull = 14 * millimetre;
 constexpr double thinnest_scalp = 3 * millimetre;
 
-double median(const RayValues& values) {
-  return quantile(std::vector<double>(values.begin(), values.end()), 0.5);
-}
-
-/// The crowns of the gyri are the first to leave the brain when the cortex is shifted or turned.
 void check_alignment(const NormalisedT1& t1, const Mesh& cortex, const Path& source, Names& notes) {
-  constexpr double most_astray = 0.12;
-  constexpr double cell = 0.1;  // radians
-  const Point centre = bounding_box(cortex.vertices).center();
-  std::map<std::array<long, 3>, Point> crowns;
-  for (const Point& vertex : cortex.vertices) {
-    const Point offset = vertex - centre;
-    const Point key = offset.normalized() / cell;
-    Point& crown =
-        crowns.try_emplace({std::lround(key.x()), std::lround(key.y()), std::lround(key.z())}, offset)
-            .first->second;
-    if (offset.squaredNorm() > crown.squaredNorm()) crown = offset;
-  }
-  const auto astray = std::ranges::count_if(crowns, [&](const auto& entry) {
-    const Point beneath = centre + entry.second - 1.5 * millimetre * entry.second.normalized();
-    const float level = t1.at(beneath);
-    return t1.covers(beneath) && (level < darkest_brain || level > brightest_brain);
-  });
-  const double share = static_cast<double>(astray) / static_cast<double>(crowns.size());
+  const double share = share_astray(t1, cortex);
   if (share > most_astray)
     throw InputError(source,
                      "is not aligned with the cortex, or is not T1-weighted: {:.0f}% of the gyri lie in "
@@ -94,7 +71,7 @@ RayValues find_scalp(const NormalisedT1& t1, const RayFan& fan, const RayValues&
   // The watershed's sphere of 1.8 brain radii holds the face and ends in the neck.
   const double farthest = std::max(1.8 * inner.mean(), inner.maxCoeff() + 2 * thickest_skull);
   RayValues skin = fan.map([&](Index ray) { return skin_on_ray(t1, fan, ray, inner[ray], farthest); });
-  const double usual_depth = median(skin - inner);
+  const double usual_depth = median(RayValues(skin - inner));
   if (usual_depth < thinnest_skull + thinnest_layer)
     throw InputError(source, "shows no scalp around the brain; it must not be skull-stripped");
 

@@ -4,6 +4,7 @@
 
 #include "candle/core/files.hpp"
 #include "candle/formats/fif.hpp"
+#include "subject_files.hpp"
 
 namespace candle {
 namespace {
@@ -26,10 +27,9 @@ ElectrodeTable standard_positions(const Subject& subject, const SurfaceSearch& s
   for (auto& fiducial : table.fiducials)
     if (fiducial) fiducial = subject.from_template * *fiducial;
 
-  std::error_code no_folder;
-  for (const auto& entry : fs::directory_iterator(subject.folder / "bem", no_folder))
-    if (entry.path().string().ends_with("-fiducials.fif"))
-      if (const ElectrodeTable marked = read_fif_sensors(entry.path()).electrodes; marked.has_fiducials())
+  for (const Path& file : entries_of(subject.folder / "bem"))
+    if (file.string().ends_with("-fiducials.fif"))
+      if (const ElectrodeTable marked = read_fif_sensors(file).electrodes; marked.has_fiducials())
         table.fiducials = marked.fiducials;
   return table;
 }

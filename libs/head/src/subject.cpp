@@ -11,6 +11,7 @@
 #include "candle/head/shells_from_mri.hpp"
 #include "cortex_files.hpp"
 #include "subject_files.hpp"
+#include "t1_alignment.hpp"
 
 namespace candle {
 namespace {
@@ -24,6 +25,23 @@ bool is_freesurfer_format(const Path& file) {
   return !has_surface_extension(file) || file.extension() == ".surf";
 }
 
+/// For a cortex whose files do not say where it lies. Most programs' meshes are in scanner RAS, but those
+/// converted from FreeSurfer's may still be in its frame.
+void place_on_t1(Subject& subject, const SubjectFiles& files) {
+  Volume t1 = read_volume(files.t1);
+  std::optional<Point> shift = middle_of(t1);
+  if (!is_freesurfer_format(files.cortex[0]) || files.t1.extension() != ".mgz") {
+    t1.to_world = subject.from_files * t1.to_world;
+    shift = shift_to_scanner(std::move(t1), subject.cortex.mesh);
+  }
+  if (shift)
+    subject.placement.to_scanner = {subject.from_files.inverse() * Eigen::Translation3d(*shift)};
+  else
+    subject.notes.push_back(
+        fmt::format("The cortex does not lie on the brain of {}, so its scanner space is unknown.",
+                    files.t1.filename().string()));
+}
+
 Subject read_cortex(const SubjectFiles& files) {
   Subject subject;
   subject.folder = files.folder.empty() ? files.cortex[0].parent_path() : files.folder;
@@ -35,15 +53,7 @@ Subject read_cortex(const SubjectFiles& files) {
   adopt_cortex(subject, std::move(surfaces), is_freesurfer_format(files.cortex[0]));
 
   Placement& placement = subject.placement;
-  if (!placement.to_scanner && !files.t1.empty()) {
-    // FreeSurfer's frame has its origin at the middle of its volumes; other programs' meshes are in scanner
-    // RAS.
-    placement.to_scanner = {subject.from_files.inverse()};
-    if (is_freesurfer_format(files.cortex[0]) && files.t1.extension() == ".mgz") {
-      const Volume t1 = read_volume(files.t1);
-      placement.to_scanner->affine.translation() = t1.to_world * Point(t1.size.cast<double>() / 2);
-    }
-  }
+  if (!placement.to_scanner && !files.t1.empty()) place_on_t1(subject, files);
   if (subject.is_template) placement.to_mni.emplace();
   if (const Path talairach = subject.folder / "mri/transforms/talairach.xfm";
       placement.to_scanner && fs::exists(talairach))

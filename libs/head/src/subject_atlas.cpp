@@ -135,9 +135,11 @@ bool is_medial_wall(const std::string& name) {
          lower.find("medial_wall") != std::string::npos;
 }
 
-bool uses(const Atlas& atlas, const std::string& name) {
-  const auto region = std::ranges::find(atlas.names, name) - atlas.names.begin();
-  return std::ranges::find(atlas.vertex_region, region) != atlas.vertex_region.end();
+std::vector<bool> used_regions(const Atlas& atlas) {
+  std::vector<bool> used(atlas.names.size());
+  for (const int region : atlas.vertex_region)
+    if (region != no_region) used[region] = true;
+  return used;
 }
 
 }  // namespace
@@ -175,12 +177,14 @@ Atlas load_atlas(const Subject& subject, const std::string& choice, Names& notes
 
   // Label GIfTIs may share one table, in which each hemisphere has its own entries.
   const auto is_shared_table = choice.ends_with(".gii") && halves[0].names == halves[1].names;
+  const std::array used = {used_regions(halves[0]), used_regions(halves[1])};
   Atlas atlas;
   for (size_t side = 0; side < 2; ++side) {
     std::vector<int> renumbered;
     for (const std::string& name : halves[side].names) {
-      const bool dropped = is_medial_wall(name) ||
-                           (is_shared_table && !uses(halves[side], name) && uses(halves[1 - side], name));
+      const size_t region = renumbered.size();
+      const bool dropped =
+          is_medial_wall(name) || (is_shared_table && !used[side][region] && used[1 - side][region]);
       renumbered.push_back(dropped ? no_region : static_cast<int>(atlas.names.size()));
       if (!dropped) atlas.names.push_back(name);
     }

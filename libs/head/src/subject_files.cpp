@@ -10,16 +10,6 @@ namespace candle {
 namespace {
 namespace fs = std::filesystem;
 
-std::vector<Path> entries_of(const Path& folder) {
-  std::error_code no_folder;
-  std::vector<Path> entries;
-  for (const auto& entry : fs::directory_iterator(folder, no_folder))
-    if (fs::exists(entry.path()) && !entry.path().filename().string().starts_with('.'))
-      entries.push_back(entry.path());
-  std::ranges::sort(entries);
-  return entries;
-}
-
 /// The file that the earliest of `patterns` finds in a lower-case name. Two for one pattern are an error.
 Path find_one(const std::vector<Path>& files, const Names& patterns, const char* option) {
   for (const std::string& pattern : patterns) {
@@ -109,6 +99,16 @@ Path find_three_shell_bem(const Path& folder) {
 
 }  // namespace
 
+std::vector<Path> entries_of(const Path& folder) {
+  std::error_code no_folder;
+  std::vector<Path> entries;
+  for (const auto& entry : fs::directory_iterator(folder, no_folder))
+    if (fs::exists(entry.path()) && !entry.path().filename().string().starts_with('.'))
+      entries.push_back(entry.path());
+  std::ranges::sort(entries);
+  return entries;
+}
+
 bool is_subject_folder(const Path& folder) {
   if (!freesurfer_folder(folder).empty()) return true;
   const std::regex cortex("white|midthickness|cortex|pial");
@@ -118,8 +118,11 @@ bool is_subject_folder(const Path& folder) {
 }
 
 SubjectFiles find_subject_files(const SubjectOptions& options) {
+  const bool is_template = options.folder.empty() && options.cortex.empty();
+  if (is_template && !options.mri.empty())
+    throw InputError("--mri", "needs the cortex that was made from it; give --subject or --cortex");
   SubjectFiles files;
-  files.folder = options.folder.empty() && options.cortex.empty() ? template_folder() : options.folder;
+  files.folder = is_template ? template_folder() : options.folder;
   if (!files.folder.empty()) {
     if (!fs::is_directory(files.folder)) throw InputError(files.folder, "is not a folder");
     if (const Path nested = freesurfer_folder(files.folder); !nested.empty()) {

@@ -17,6 +17,9 @@ struct SubjectFiles {
   Path labels;  ///< FreeSurfer's segmentation
 };
 
+/// Sorted, and without hidden files or broken links. None if there is no such folder.
+std::vector<Path> entries_of(const Path& folder);
+
 /// What the options name, and otherwise what the folder holds: a FreeSurfer subject, also where HCP nests it,
 /// or loose meshes with the usual names.
 SubjectFiles find_subject_files(const SubjectOptions& options);
