@@ -172,3 +172,14 @@ def test_storage_changes_the_eeg_by_under_one_percent(tmp_path):
     errors = np.linalg.norm(stored - reference, axis=(1, 2)) / np.linalg.norm(reference, axis=(1, 2))
     print(errors)
     assert errors.max() < 0.01
+
+
+def test_a_cap_that_has_moved_since_is_noticed(tmp_path):
+    lines = (template_folder().parent / "caps/fsaverage_1005.tsv").read_text().splitlines()
+    cap = tmp_path / "cap.tsv"
+    cap.write_text("\n".join(lines[::5]))
+    command = simgen(tmp_path / "data", {"heads.electrodes": cap})
+    run(*command)
+    name, *_ = lines[50].split("\t")
+    cap.write_text("\n".join(lines[::5]).replace(lines[50], "\t".join([name, *lines[51].split("\t")[1:]])))
+    refused(*command, naming=["cap", "--out"])

@@ -3,11 +3,12 @@
 import shutil
 
 import h5py
+import nibabel
 import numpy as np
 import pytest
 
 from helpers import arrays, refused, run
-from simgen_helpers import data_in, simgen
+from simgen_helpers import copy_template, data_in, simgen
 
 MISTAKES = ["conductivity", "electrodes", "both", "template"]
 BASE = {"heads.count": 3, "heads.mistakes": f"[{','.join(MISTAKES)}]", "sources.backgrounds": 1}
@@ -105,3 +106,15 @@ def test_meg_and_eeg_get_noise_in_their_own_units(tmp_path, real_data):
         )
         assert 20 * np.log10(ratio) == pytest.approx(samples["snr_db"], abs=6)
     assert np.abs(samples["L"][:, types == b"eeg"].mean(1)).max() < 1e-5 * np.abs(samples["L"]).max()
+
+
+def test_a_head_that_lacks_a_region_can_be_refolded(tmp_path):
+    for name in ("ann", "bob", "cyd"):
+        annotation = copy_template(tmp_path / "subjects" / name) / "label" / "lh.candle994.annot"
+        labels, colours, names = nibabel.freesurfer.read_annot(annotation)
+        nibabel.freesurfer.write_annot(annotation, np.where((labels == 5) & (name != "ann"), 6, labels), colours, names)
+    changes = {"heads.subjects": tmp_path / "subjects", "heads.count": 0, "conditions.refolded": 1}
+    run(*simgen(tmp_path / "data", changes), "--export", 6)
+    samples = arrays(tmp_path / "data/samples.h5")
+    assert not samples["L"][:, :, 5].any(1).all()
+    assert np.isfinite(samples["X"]).all()

@@ -50,3 +50,18 @@ def test_two_gpus_give_the_losses_of_one(tmp_path, dataset):
     for processes in (1, 2):
         run(*mpirun(processes), *command(dataset, tmp_path / str(processes), device="cuda", precision="float32"))
     assert_near(tmp_path / "2", tmp_path / "1", 1e-3)
+
+
+@needs_a_gpu
+def test_the_adaptive_model_gives_the_losses_of_the_cpu(tmp_path, dataset):
+    changes = {"model.architecture": "adaptive", "model.rate": 125, "train.learning_rate": 1e-4, "train.steps": 2}
+    for device in ("cpu", "cuda"):
+        run(*command(dataset, tmp_path / device, changes, device=device))
+    assert_near(tmp_path / "cuda", tmp_path / "cpu", 1e-2)
+
+
+@needs_a_gpu
+def test_a_finished_run_can_be_tested_again(tmp_path, dataset):
+    """Its first use of the GPU is then from several threads at once."""
+    first, again = (run(*command(dataset, tmp_path, device="cuda"), "--threads", 8).stdout for _ in range(2))
+    assert first == again

@@ -129,3 +129,23 @@ def test_a_signal_to_one_process_stops_all_at_a_checkpoint(tmp_path, dataset, st
     tasks[1].send_signal(signal.SIGUSR1)
     messages = "".join(finish(tasks, expect=1))
     assert f"after step {column(tmp_path, 'step')[-1]};" in messages
+
+
+def test_processes_that_see_different_folders_are_refused(tmp_path, dataset, trained, start):
+    step = {"SLURM_STEP_NUM_TASKS": 2, "SLURM_STEP_TASKS_PER_NODE": 2, "SLURM_JOB_ID": os.getpid()}
+    folders = [shutil.copytree(trained, tmp_path / "first"), tmp_path / "second"]
+    tasks = [start(command(dataset, out), **step, SLURM_PROCID=rank) for rank, out in enumerate(folders)]
+    assert "all must see one folder" in "".join(finish(tasks, expect=2))
+    assert (folders[0] / "state.safetensors").read_bytes() == (trained / "state.safetensors").read_bytes()
+
+
+def test_soap_keeps_one_model_on_processes_of_unequal_threads(tmp_path, dataset, start):
+    """At step 40 the bases are renewed. The saved weights are the first process's, and must score as both did."""
+    step = {"SLURM_STEP_NUM_TASKS": 2, "SLURM_STEP_TASKS_PER_NODE": 2, "SLURM_JOB_ID": os.getpid()}
+    losses = []
+    for other_threads in (2, 1):
+        words = command(dataset, tmp_path / str(other_threads), optimiser="soap", steps=50, validate_every=50)
+        threads = (2, other_threads)
+        finish([start([*words, "--threads", threads[rank]], **step, SLURM_PROCID=rank) for rank in range(2)])
+        losses.append(column(tmp_path / str(other_threads), "loss"))
+    assert losses[0] == pytest.approx(losses[1], rel=1e-4)

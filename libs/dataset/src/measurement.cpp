@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "artefacts.hpp"
+#include "candle/core/quantile.hpp"
 #include "candle/head/problem_parts.hpp"
 #include "candle/signal/filter.hpp"
 
@@ -23,9 +24,7 @@ double amplitude_of(double decibels) { return std::pow(10, decibels / 20); }
 /// Of each region, where a source counts as typical background.
 Vector background_variance(const Window& window) {
   Vector variance = window.activity.rowwise().squaredNorm() / window.activity.cols();
-  std::vector<float> sorted(variance.begin(), variance.end());
-  std::ranges::nth_element(sorted, sorted.begin() + std::ssize(sorted) / 2);
-  for (const int source : window.sources) variance[source] = sorted[sorted.size() / 2];
+  variance(window.sources).setConstant(median(variance));
   return variance;
 }
 

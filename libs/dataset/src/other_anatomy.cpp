@@ -17,8 +17,9 @@ void refold(Window& window, Random& random) {
   Eigen::MatrixXf after = before;
   for (Index region = 0; region < after.cols(); ++region) {
     for (const int other : neighbours[region])
-      after.col(region) +=
-          static_cast<float>(turn * random.uniform(-1, 1)) * area[region] / area[other] * before.col(other);
+      if (const auto share = static_cast<float>(turn * random.uniform(-1, 1));
+          area[other] > 0)  // a head may lack a region
+        after.col(region) += share * area[region] / area[other] * before.col(other);
     const auto size = static_cast<float>(std::exp(size_spread * random.uniform(-1, 1)));
     after.col(region) *= size;
     if (!window.problem.is_template) window.problem.area[region] *= size;

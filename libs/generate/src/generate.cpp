@@ -25,8 +25,30 @@ void remove_files_of_mpi(const Path& folder) {
     if (std::regex_match(entry.path().filename().string(), of_mpi)) fs::remove(entry.path());
 }
 
+/// What the inputs' checksum cannot cover, since machines round it differently: the recorded noise, and where
+/// the electrodes and regions of one finished head lie.
+bool has_the_same_measurements(const DatasetReader& existing, const Plan& plan) {
+  const Matrix& noise = existing.catalogue().recorded_noise;
+  if (noise.cols() != plan.catalogue.recorded_noise.cols() ||
+      (noise.size() > 0 && !noise.isApprox(plan.catalogue.recorded_noise, 0.01F)))
+    return false;
+  const auto agree = [](const Points& one, const Points& other) {
+    return std::ranges::equal(one, other,
+                              [](const Point& a, const Point& b) { return (a - b).norm() < millimetre; });
+  };
+  for (int head = 0; head < std::ssize(plan.catalogue.heads); ++head) {
+    if (!existing.head_is_sound(head) || existing.is_skipped(head)) continue;
+    const HeadRecord stored = existing.head(head);
+    const HeadRecord fresh = plan.cohort.compute(head);
+    return fresh.skipped ||
+           (agree(stored.electrodes, fresh.electrodes) && agree(stored.position, fresh.position));
+  }
+  return true;
+}
+
 /// Creates the data set, or checks that the one in the folder is this one.
-void prepare_folder(const Path& folder, const Catalogue& catalogue) {
+void prepare_folder(const Path& folder, const Plan& plan) {
+  const Catalogue& catalogue = plan.catalogue;
   if (!fs::exists(dataset_file(folder))) {
     create_dataset(folder, catalogue);
     return;
@@ -38,9 +60,11 @@ void prepare_folder(const Path& folder, const Catalogue& catalogue) {
   sections.emplace_back("seed");
   if (const auto key = existing.catalogue().config.first_difference(catalogue.config, sections))
     throw InputError(existing.path(), "was made with another value of {}; choose another --out", *key);
-  if (existing.catalogue().inputs_checksum != catalogue.inputs_checksum)
-    throw InputError(existing.path(),
-                     "was made from other subjects, atlas, cap, maps or connectome; choose another --out");
+  if (existing.catalogue().inputs_checksum != catalogue.inputs_checksum ||
+      !has_the_same_measurements(existing, plan))
+    throw InputError(
+        existing.path(),
+        "was made from other subjects, atlas, cap, maps, connectome or noise; choose another --out");
 }
 
 struct Missing {
@@ -115,9 +139,14 @@ class Production {
     const Stopwatch computing;
     const std::span indices = batches_[batch];
     std::shared_ptr<const Connectome> connectome;
+    const int number = plan_.catalogue.simulations[indices.front()].connectome;
     try {
-      connectome = plan_.connectomes.get(plan_.catalogue.simulations[indices.front()].connectome);
+      connectome = plan_.connectomes.get(number);
     } catch (const InputError&) {
+      for (int head = 0; head < std::ssize(plan_.catalogue.heads); ++head)
+        if (plan_.catalogue.heads[head].connectome == number &&
+            !std::ranges::binary_search(missing_.heads, head))
+          throw;     // an earlier run has stored a head that needs it
       return [] {};  // its heads are skipped with the reason, and the next run tries again
     }
     auto& scratch = scratch_[slot];
@@ -167,7 +196,7 @@ int generate(const World& world, const Config& config, const Path& folder, const
   world.agree([&] {
     if (!world.is_root()) return;
     lock.emplace(folder);
-    prepare_folder(folder, plan->catalogue);
+    prepare_folder(folder, *plan);
   });
   const Missing missing = find_missing(world, folder, plan->catalogue);
   Effort effort{.ranks = world.size(),

@@ -1,5 +1,7 @@
 #include "device.hpp"
 
+#include <ATen/ops/eye.h>
+#include <ATen/ops/linalg_inv_ex.h>
 #include <c10/core/StreamGuard.h>
 #include <c10/core/impl/VirtualGuardImpl.h>
 #include <torch/cuda.h>
@@ -14,7 +16,9 @@ c10::Stream training_stream(const Config& config, const Launch& launch) {
     config.reject("train.device", "there is no GPU, or LibTorch has no CUDA");
   if (gpus == 0) return c10::Stream(c10::Stream::DEFAULT, at::kCPU);
   // A scheduler may show each process only its own GPU.
-  if (gpus > 1 && launch.local_rank >= gpus)
+  const bool may_be_its_own =
+      gpus == 1 && (launch.launcher == Launcher::srun || environment_variable("CUDA_VISIBLE_DEVICES"));
+  if (launch.local_rank >= gpus && !may_be_its_own)
     config.reject("train.device", fmt::format("a node has more processes than its {} GPUs", gpus));
   const at::Device device(at::kCUDA, static_cast<c10::DeviceIndex>(launch.local_rank % gpus));
   const c10::impl::VirtualGuardImpl cuda(at::kCUDA);
@@ -28,7 +32,10 @@ c10::Stream training_stream(const Config& config, const Launch& launch) {
 }  // namespace
 
 TrainingDevice::TrainingDevice(const Config& config, const Launch& launch)
-    : stream_(training_stream(config, launch)) {}
+    : stream_(training_stream(config, launch)) {
+  // LibTorch loads CUDA's linear algebra at its first use, which fails if several threads get there at once.
+  if (is_gpu()) std::ignore = at::linalg_inv_ex(at::eye(1, at::TensorOptions(get())));
+}
 
 std::vector<at::Tensor> TrainingDevice::upload(std::vector<at::Tensor> tensors) const {
   if (!is_gpu()) return tensors;

@@ -3,6 +3,9 @@
 #include <ATen/ops/eye.h>
 #include <ATen/ops/linalg_eigh.h>
 
+#include <algorithm>
+#include <array>
+
 #include "operators.hpp"
 
 namespace candle {
@@ -30,7 +33,8 @@ Eigenbases::Eigenbases(const std::vector<at::Tensor>& parameters, const at::Tens
   }
 }
 
-void Eigenbases::enter(const at::Tensor& gradients, const at::Tensor& mean, int step) {
+void Eigenbases::enter(const at::Tensor& gradients, const at::Tensor& mean, int step,
+                       const FromRoot& from_root) {
   constexpr double memory = 0.99;
   constexpr int renewal = 40;  // steps
   for (const Weights& matrix : matrices_) {
@@ -45,6 +49,7 @@ void Eigenbases::enter(const at::Tensor& gradients, const at::Tensor& mean, int 
       matrix.turn_out(mean);
       matrix.row_basis.copy_(eigenvectors(matrix.row_moments));
       matrix.column_basis.copy_(eigenvectors(matrix.column_moments));
+      if (from_root) std::ranges::for_each(std::array{matrix.row_basis, matrix.column_basis}, from_root);
       matrix.turn_in(mean);
     }
     matrix.turn_in(gradients);

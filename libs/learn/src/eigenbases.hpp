@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "safetensors.hpp"
@@ -10,11 +11,15 @@ namespace candle {
 /// the running second moments of its gradient's rows and columns. The buffers are the optimiser's flat ones.
 class Eigenbases {
  public:
+  /// Overwrites a tensor with the first process's. Eigenvectors magnify rounding, so processes that each kept
+  /// their own would drift apart. It may be empty for a single process.
+  using FromRoot = std::function<void(const at::Tensor&)>;
+
   /// For the matrices among `parameters`, which are views of `weights`.
   Eigenbases(const std::vector<at::Tensor>& parameters, const at::Tensor& weights);
 
   /// Turns the gradients into the bases. Now and then it renews those first, and turns `mean` with them.
-  void enter(const at::Tensor& gradients, const at::Tensor& mean, int step);
+  void enter(const at::Tensor& gradients, const at::Tensor& mean, int step, const FromRoot& from_root);
 
   /// Turns a change of the weights back.
   void leave(const at::Tensor& changes) const;

@@ -37,12 +37,12 @@ double Optimiser::learning_rate(int step) const {
   return peak_rate_ * std::min(progress / warm_up, (1 + std::cos(std::numbers::pi * progress)) / 2);
 }
 
-void Optimiser::update(int step) {
+void Optimiser::update(int step, const Eigenbases::FromRoot& from_root) {
   const at::NoGradGuard no_gradients;
   if (clip_norm_ > 0) gradients_.mul_((clip_norm_ / gradients_.norm()).clamp_max(1));
   const double rate = learning_rate(step);
   weights_.narrow(0, 0, decayed_).mul_(1 - rate * weight_decay_);
-  if (bases_) bases_->enter(gradients_, mean_, step);
+  if (bases_) bases_->enter(gradients_, mean_, step, from_root);
   const at::Tensor moved = bases_ ? at::zeros_like(weights_) : weights_;
   at::_fused_adamw_({moved}, {gradients_}, {mean_}, {mean_square_}, {},
                     {at::full({}, step, weights_.options())}, rate, /*beta1=*/0.9,

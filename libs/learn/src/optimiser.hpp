@@ -19,7 +19,7 @@ class Optimiser {
   [[nodiscard]] double learning_rate(int step) const;
 
   /// Takes step number `step`, from 1, and clears the gradients.
-  void update(int step);
+  void update(int step, const Eigenbases::FromRoot& from_root = {});
 
   void save(TensorFile& contents) const;
   void load(const TensorFile& contents, const Path& file);

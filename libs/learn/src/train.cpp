@@ -61,6 +61,7 @@ class Trainer {
 
   void run() {
     group_.settle(device_.get(), timeout_);
+    require_one_state();
     const int threads = at::get_num_threads();
     if (group_.is_root())
       inform("Training {} parameters on {} heads, from step {} to {}, on {} x {}.",
@@ -124,6 +125,22 @@ class Trainer {
     group_.agree([&] { throw std::runtime_error(message); });
   }
 
+  void take_from_root(const at::Tensor& values) const {
+    if (!group_.is_root()) values.zero_();
+    group_.sum(values);
+  }
+
+  void require_one_state() const {
+    const at::Tensor step_of_root = at::tensor(state_.step);
+    take_from_root(step_of_root);
+    group_.agree([&] {
+      if (step_of_root.item<int>() != state_.step)
+        throw InputError(folder_.path(),
+                         "is at step {} for process {}, but at {} for the first; all must see one folder",
+                         state_.step, group_.rank(), step_of_root.item<int>());
+    });
+  }
+
   void save() {
     group_.agree([&] { folder_.save_state(checkpoint_, optimiser_, state_); });
     since_save_ = {};
@@ -159,7 +176,7 @@ class Trainer {
           "the loss is not finite at step {}; the last checkpoint is kept. Lower train.learning_rate",
           state_.step + 1));
     if (wishes[1].item<int>() > 0) save();  // these weights have just proved sound
-    optimiser_.update(++state_.step);
+    optimiser_.update(++state_.step, [&](const at::Tensor& values) { take_from_root(values); });
     state_.owes_validation = state_.step % validate_every_ == 0 || state_.step == plan_.steps;
     if (state_.step % log_every_ == 0 || state_.step == plan_.steps) log_step(losses);
     times_.wall += wall.seconds();

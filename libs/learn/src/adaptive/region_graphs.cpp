@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "adaptive/fused.hpp"
+#include "candle/geometry/graph.hpp"
 #include "candle/geometry/point_search.hpp"
 
 namespace candle::adaptive {
@@ -27,21 +28,6 @@ Graph make_graph(Index regions, Index degree, const Links& links, const Weight& 
   return graph;
 }
 
-/// Which regions are joined to the leftmost, by touching.
-std::vector<bool> left_hemisphere(const Problem& problem) {
-  std::vector<bool> is_left(problem.position.size());
-  std::vector<int> reached(1);
-  as_columns(problem.position).row(0).minCoeff(reached.data());
-  is_left[reached.front()] = true;
-  for (size_t next = 0; next < reached.size(); ++next)
-    for (const int other : problem.neighbours[reached[next]])
-      if (!is_left[other]) {
-        is_left[other] = true;
-        reached.push_back(other);
-      }
-  return is_left;
-}
-
 }  // namespace
 
 Points standard_places(const Problem& problem) {
@@ -49,8 +35,11 @@ Points standard_places(const Problem& problem) {
   const Eigen::Matrix3Xd centred =
       as_columns(problem.position).colwise() - as_columns(problem.position) * share;
   Eigen::VectorXd left_share = share;
-  for (Index region = 0; const bool is_left : left_hemisphere(problem))
-    left_share[region++] *= is_left ? 1 : 0;
+  Index leftmost = 0;
+  as_columns(problem.position).row(0).minCoeff(&leftmost);
+  const std::vector<int> piece = connected_pieces(problem.neighbours);
+  for (Index region = 0; region < share.size(); ++region)
+    if (piece[region] != piece[leftmost]) left_share[region] = 0;
   const bool has_halves = std::abs(left_share.sum() - 0.5) < 0.1;
   const Point right = has_halves ? Point(-(centred * left_share).normalized()) : Point::UnitX();
   Eigen::Matrix3d axes = Eigen::Quaterniond::FromTwoVectors(right, Point::UnitX()).toRotationMatrix();

@@ -90,6 +90,7 @@ Staging::Staging(const Problem& problem) {
   const Index given = (problem.area.array() > 0).count();
   if (given < 2 || problem.gain.isZero(0))
     throw InputError("the model needs a lead field of at least two regions");
+  if (!problem.gain.allFinite()) throw InputError("the lead field has values that are not finite");
   groups = merge_regions(problem.neighbours, problem.position, problem.area,
                          given > most_regions ? merged_count : static_cast<int>(given));
   std::optional<Problem> merged;
