@@ -132,6 +132,13 @@ def test_another_tools_estimates_are_scored_as_numpy_scores_them(tmp_path, varie
         *candle_eval(tmp_path, "--dataset", varied, "--method", "mne", *others, changes=ONE_CONDITION),
         naming=[name, 994],
     )
+    # A missing estimate is named before any work is done, and so before the malformed one is reached.
+    np.save(tmp_path / "arrays" / f"{next(iter(inputs))}.npy", np.ones(993))
+    (tmp_path / "arrays" / f"{name}.npy").unlink()
+    refused(
+        *candle_eval(tmp_path, "--dataset", varied, "--method", "mne", *others, changes=ONE_CONDITION),
+        naming=[f"has no {name}.npy"],
+    )
 
 
 def test_tuning_takes_the_best_on_the_other_data_sets_validation_windows(tmp_path, varied, dataset):

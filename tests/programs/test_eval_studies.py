@@ -208,6 +208,8 @@ def test_a_resection_is_the_same_as_a_label_and_as_a_volume(tmp_path, head, adap
     assert scores(tmp_path / "out", method="sloreta", metric="peak_mm") == [0]
     assert scores(tmp_path / "out", method="adaptive (Otsu)")  # so its probabilities were scored too
 
+    write_table(tmp_path / "study.tsv", "recording mask status bad", [("spike_raw.fif", "cavity.nii.gz", "well", "Cz")])
+    assert run(*command).stderr.count("as marked bad: Cz") == 1
     write_table(tmp_path / "study.tsv", "recording mask subjects", [("spike_raw.fif", "cavity.nii.gz", "s01")])
     refused(*command, naming=["did you mean 'subject'"])
     mne.Label(inside, cortex[inside] / 1000 + 0.02, hemi="rh").save(tmp_path / "other")

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from helpers import arrays, mpirun, run
+from helpers import arrays, mpirun, refused, run
 from infer_helpers import OTHER_REGION, REGION
-from recording_files import read_table, write_brainvision, write_edf
+from recording_files import read_table, write_brainvision, write_edf, write_npy
 
 FOLDERS = ["cut", "x", "x-2", "y", "z"]
 
@@ -72,3 +72,41 @@ def test_a_bids_data_set_with_inherited_sidecars(tmp_path, cap):
     run(*command(cap, root), "--event", "spike", "--out", tmp_path / "out")
     rows = [(row["folder"], row["channels"], row["name"]) for row in read_table(tmp_path / "out/summary.tsv")]
     assert rows == [("sub-1_task-a_eeg", "64", f"lh_{REGION}"), ("sub-2_task-a_eeg", "62", f"lh_{REGION}")]
+
+
+def test_a_recording_that_is_done_again_alone_renews_its_row(tmp_path, cap):
+    write_edf(tmp_path / "a.edf", cap.names, np.hstack([2 * cap.rhythm(), cap.rhythm(region=OTHER_REGION)]))
+    write_edf(tmp_path / "b.edf", cap.names, cap.rhythm())
+    run(*command(cap, tmp_path / "a.edf", tmp_path / "b.edf"), "--time", "0,1", "--out", tmp_path / "out")
+    run(*command(cap, tmp_path / "a.edf"), "--time", "3,4", "--overwrite", "--out", tmp_path / "out")
+    rows = read_table(tmp_path / "out/summary.tsv")
+    assert [(row["folder"], row["hemisphere"]) for row in rows] == [("a", "right"), ("b", "left")]
+
+
+def test_a_table_never_falls_back_on_the_template_in_silence(tmp_path, cap):
+    write_edf(tmp_path / "a b, c.edf", cap.names, cap.rhythm(1))
+    table = tmp_path / "study.tsv"
+    words = [*command(cap, table), "--out", tmp_path / "out"]
+    table.write_text("recording\tsubjects\na b, c.edf\ts01\n")
+    refused(*words, naming=["'subjects'", "'subject'"])
+    table.write_text("recording\telectrodes\na b, c.edf\tbiosemi64\n")
+    refused(*words, naming=["line 2", "--head"])
+    for text in ("recording\na b, c.edf\n", "recording\tstatus\tsubject id\na b, c.edf\tseizure-free\t7\n"):
+        table.write_text(text)
+        assert "1 of 1" in run(*words).stderr
+
+
+def test_a_folder_gives_all_its_recordings_once(tmp_path, cap):
+    study = tmp_path / "study"
+    for folder in (study, tmp_path / "elsewhere"):
+        folder.mkdir()
+    write_edf(tmp_path / "elsewhere/linked.edf", cap.names, cap.rhythm(1))
+    for name, target in [("one", tmp_path / "elsewhere"), ("again", tmp_path / "elsewhere"), ("circle", study)]:
+        (study / name).symlink_to(target)
+    write_npy(study / "array.npy", cap.names, cap.rhythm(1))
+    cap.raw(cap.rhythm(1)).save(study / "eeg-1.fif", verbose="error")
+    cap.raw(cap.rhythm(20)).save(study / "split_raw.fif", split_size="2MB", verbose="error")
+    assert (study / "split_raw-1.fif").exists()
+    run(*command(cap, study), "--out", tmp_path / "out")
+    folders = sorted(row["folder"] for row in read_table(tmp_path / "out/summary.tsv"))
+    assert folders == ["array", "eeg-1", "linked", "split_raw"]

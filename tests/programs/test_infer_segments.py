@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
+from helpers import refused, run
 from infer_helpers import OTHER_REGION, REGION, relative_error, strongest
 from recording_files import RATE, read_table, write_edf, write_npy
 
@@ -153,3 +154,83 @@ def test_mains_hum_is_found_and_removed(tmp_path, cap, mains):
     sources, said = cap.infer(recording, "--band", "1,90")
     assert (set(strongest(sources)), f"--notch {mains} removes it" in said) == ({OTHER_REGION}, True)
     assert set(strongest(cap.infer(recording, "--band", "1,90", "--notch", f"{mains},300")[0])) == {REGION}
+
+
+def test_the_recordings_bad_marks_hold_for_events_from_a_file(tmp_path, cap):
+    volts = cap.spikes(9, [1, 3, 7]) + 100 * cap.spikes(9, [5], OTHER_REGION) + cap.noise(9)
+    recording = write_edf(tmp_path / "a.bdf", cap.names, volts, events=[(4.9, 0.2, "BAD_move")])
+    (tmp_path / "marks.tsv").write_text("onset\n1\n3\n5\n7\n")
+    options = [recording, "--events", tmp_path / "marks.tsv", "--band", "2,45"]
+    sources, _ = cap.infer(*options, "--average")
+    assert (strongest(sources), list(sources["trials"])) == ([REGION], [3])
+
+    assert cap.infer(*options, "--no-average")[0]["event_time"] == pytest.approx([1, 3, 7])
+    assert {float(row["event_s"]) for row in read_table(tmp_path / "out/a/peaks.tsv")} == {1, 3, 7}
+    said = cap.infer(*options, "--time", "4.3,4.6")[1]
+    assert ("No epochs were cut" in said, "marked" in said) == (True, False)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "onset\r\n1,25\r\n2,5\r\n",
+        '"Onset"\n"1,25"\n"2,5"\n',
+        "Onset (ms)\n1250\n2500\n",
+        "Type;Onset [s]\na;1,25\na;2,5",
+    ],
+)
+def test_onsets_as_spreadsheets_save_them(tmp_path, cap, table):
+    recording = write_edf(tmp_path / "a.edf", cap.names, cap.noise(4))
+    (tmp_path / "marks.csv").write_text(table)
+    sources, _ = cap.infer(recording, "--events", tmp_path / "marks.csv", "--no-average")
+    assert sources["event_time"] == pytest.approx([1.25, 2.5])
+
+
+def test_onsets_in_an_unknown_unit_are_refused(tmp_path, cap):
+    recording = write_edf(tmp_path / "a.edf", cap.names, cap.noise(4))
+    (tmp_path / "marks.csv").write_text("onset (samples),type\n2,a\n")
+    options = ["--events", tmp_path / "marks.csv", "--method", "mne", "--out", tmp_path / "out"]
+    refused("candle-infer", recording, *options, naming=["onset (samples)", "ms"])
+
+
+def test_interleaved_types_are_each_the_mean_of_their_own_epochs(tmp_path, cap):
+    """The recording is longer than one of the pieces in which it is read."""
+    rows = slice(None, None, 4)
+    volts, onsets = cap.noise(300)[rows], np.arange(1, 299)
+    recording = write_npy(tmp_path / "a.npy", cap.names[rows], volts)
+    (tmp_path / "marks.tsv").write_text("onset\ttype\n" + "".join(f"{time}\t{time % 3}\n" for time in onsets))
+    options = [
+        "--events",
+        tmp_path / "marks.tsv",
+        "--average",
+        "--no-filter",
+        "--baseline",
+        "none",
+        "--epoch",
+        "0,0.25",
+    ]
+    sources, _ = cap.infer(recording, *options, method="mne")
+    for label, activity in zip(sources["label"], sources["activity"], strict=True):
+        mean = np.mean([volts[:, RATE * time :][:, :65] for time in onsets[onsets % 3 == int(label)]], 0)
+        assert relative_error(activity, minimum_norm(cap.gain[rows], mean)) < 1e-4
+
+
+def test_the_rank_of_many_channels_is_found_for_a_single_second(tmp_path):
+    names = mne.channels.make_standard_montage("biosemi160").ch_names
+    random = np.random.default_rng(4)
+    volts = 1e-6 * random.normal(size=(160, 150)) @ random.normal(size=(150, 8 * RATE))
+    options = ["--electrodes", "biosemi160", "--ico", 3, "--method", "mne", "--write", "none", "--time", "3,4"]
+    said = run("candle-infer", write_npy(tmp_path / "a.npy", names, volts), *options, "--out", tmp_path / "out").stderr
+    assert "rank 150" in said
+
+
+@pytest.mark.parametrize("variance", [1e-12, 1], ids=["in volts", "in the recording's numbers"])
+def test_a_covariance_fits_a_recording_without_a_unit(tmp_path, cap, variance):
+    volts, maps = cap.rhythm() + cap.noise(2), []
+    for unit, scale, level in [("V", 1, 1e-12), ("n/a", 1e6, variance)]:
+        recording = write_npy(tmp_path / "a.npy", cap.names, scale * volts)
+        table = tmp_path / "a_channels.tsv"
+        table.write_text(table.read_text().replace("\tV\t", f"\t{unit}\t"))
+        np.save(tmp_path / "noise.npy", level * np.eye(64))
+        maps.append(cap.infer(recording, "--noise-cov", tmp_path / "noise.npy", method="dspm")[0]["map"])
+    assert relative_error(*maps) < 1e-4

@@ -6,6 +6,7 @@
 #include "candle/core/replacing.hpp"
 #include "exchange.hpp"
 #include "report.hpp"
+#include "spread.hpp"
 #include "tables.hpp"
 
 namespace candle {
@@ -23,6 +24,18 @@ std::vector<SampleSet> sample_sets(const Config& config) {
   if (sets.empty())
     throw InputError("there is nothing to score; give --dataset, --stimulation or --resections");
   return sets;
+}
+
+/// What would otherwise end the run only when the set's turn comes. Real samples may be left out, and then
+/// need no estimate, so of those only the first that can be read is tried.
+void require_inputs(const SampleSet& set, const std::vector<Contender>& contenders) {
+  Names needed = set.condition.experiment == Experiment::simulated ? set.names : Names();
+  Names skipped;
+  for (int index = 0; needed.empty() && index < std::ssize(set.names); ++index)
+    if (load_or_skip(set, index, skipped)) needed = {set.names[index]};
+  if (needed.empty()) throw InputError("no sample could be read. " + skipped.at(0));
+  for (const Contender& contender : contenders)
+    if (const auto* stored = std::get_if<StoredEstimates>(&contender.source)) stored->require(needed);
 }
 
 std::string reference_among(const Config& config, const std::vector<Contender>& contenders) {
@@ -118,6 +131,7 @@ int evaluate(const World& world, const Config& config, const Path& out, bool ove
     if (!world.is_root()) return;
     lock.emplace(out);
     require_free(out, config, overwrite);
+    for (const SampleSet& set : sets) require_inputs(set, contenders);
   });
 
   Tuner tuner(world, contenders, tune);

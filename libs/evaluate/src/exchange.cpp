@@ -44,12 +44,23 @@ struct Stored {
   Matrix probability = {};
 };
 
-Stored read_group(const Path& path, const std::string& name) {
+/// Calls `use` with the open file, once that is known to have a group for each of `names`.
+template <class Use>
+auto with_groups(const Path& path, const Names& names, Use use) {
   const std::scoped_lock lock(hdf5::library_mutex);
   const HighFive::SilenceHDF5 quiet;
   try {
     const HighFive::File file(path.string());
-    if (!file.exist(name)) throw InputError(path, "has no group {}", name);
+    for (const std::string& name : names)
+      if (!file.exist(name)) throw InputError(path, "has no group {}", name);
+    return use(file);
+  } catch (const HighFive::Exception& error) {
+    throw InputError(path, "cannot be read as HDF5: {}", error.what());
+  }
+}
+
+Stored read_group(const Path& path, const std::string& name) {
+  return with_groups(path, {name}, [&](const HighFive::File& file) {
     const auto read = [&](const char* part) {
       if (!file.getGroup(name).exist(part)) return Matrix();
       const auto stored = file.getGroup(name).getDataSet(part);
@@ -63,15 +74,12 @@ Stored read_group(const Path& path, const std::string& name) {
     Stored stored{.activity = read("activity"), .active = read("active"), .probability = read("probability")};
     if (stored.activity.size() == 0) stored.activity = read("map");
     return stored;
-  } catch (const HighFive::Exception& error) {
-    throw InputError(path, "cannot be read as HDF5: {}", error.what());
-  }
+  });
 }
 
-Stored read_matrix_file(const Path& folder, const std::string& name) {
+Path matrix_file(const Path& folder, const std::string& name) {
   for (const char* extension : {".npy", ".mat", ".tsv", ".csv", ".txt"})
-    if (const Path file = folder / (name + extension); fs::exists(file))
-      return {.activity = read_numeric_table(file)};
+    if (Path file = folder / (name + extension); fs::exists(file)) return file;
   throw InputError(folder, "has no {}.npy, .mat, .tsv, .csv or .txt", name);
 }
 
@@ -113,9 +121,15 @@ StoredEstimates::StoredEstimates(Path path) : path_(std::move(path)) {
   if (!fs::is_directory(path_)) require_file(path_);
 }
 
+void StoredEstimates::require(const Names& samples) const {
+  if (!fs::is_directory(path_)) return with_groups(path_, samples, [](const HighFive::File&) {});
+  for (const std::string& name : samples) matrix_file(path_, name);
+}
+
 Estimate StoredEstimates::of(const Sample& sample) const {
   const std::string& name = sample.labels.name;
-  Stored stored = fs::is_directory(path_) ? read_matrix_file(path_, name) : read_group(path_, name);
+  Stored stored = fs::is_directory(path_) ? Stored{.activity = read_numeric_table(matrix_file(path_, name))}
+                                          : read_group(path_, name);
   const Index regions = sample.problem.gain.cols();
   Matrix& activity = stored.activity;
   const auto are_places = [&](Index count) {

@@ -17,6 +17,9 @@ class StoredEstimates {
  public:
   explicit StoredEstimates(Path path);
 
+  /// Throws an InputError unless each of these has an estimate.
+  void require(const Names& samples) const;
+
   [[nodiscard]] Estimate of(const Sample& sample) const;
 
  private:

@@ -7,6 +7,8 @@
 // docs/methods.md gives each method's equations.
 namespace candle {
 
+constexpr double default_lambda2 = 1.0 / 9;
+
 /// Methods that do not depend on the data: [regions, rank], from whitened data to activity.
 Matrix mne_kernel(const WhiteModel& model, double lambda2);
 Matrix weighted_mne_kernel(const WhiteModel& model, double lambda2);

@@ -135,7 +135,7 @@ Matrix fast_ires(const WhiteModel& model, const Matrix& data, const MethodSettin
   maps.leftCols(count) = principal.axes.topRows(count).transpose() * shares.asDiagonal();
 
   Courses start(model.regions(), most_courses);
-  multiply_into(weighted_mne_kernel(model, 1.0 / 9) / model.unit, as_matrix(maps), as_matrix(start));
+  multiply_into(weighted_mne_kernel(model, default_lambda2) / model.unit, as_matrix(maps), as_matrix(start));
   const Course sizes = start.abs().colwise().sum();
   const double misfit = settings.regularisation.value_or(default_misfit(model, count, energy));
   const auto alpha = static_cast<float>(settings.sparsity.value_or(0.08));

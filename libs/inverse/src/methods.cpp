@@ -56,7 +56,8 @@ class ClassicalSolver final : public Solver {
                   const MethodSettings& settings)
       : method_(method), model_(std::move(model)), settings_(settings) {
     if (method.kernel != nullptr)
-      kernel_ = multiply(method.kernel(*model_, settings.regularisation.value_or(1.0 / 9)), model_->whitener);
+      kernel_ = multiply(method.kernel(*model_, settings.regularisation.value_or(default_lambda2)),
+                         model_->whitener);
   }
 
   [[nodiscard]] Estimate apply(const Matrix& eeg) const override {

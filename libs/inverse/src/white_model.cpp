@@ -5,7 +5,6 @@
 
 #include "candle/core/sum_of_squares.hpp"
 #include "candle/core/times.hpp"
-#include "candle/inverse/explained.hpp"
 #include "whitening.hpp"
 
 namespace candle {
@@ -49,13 +48,6 @@ WhiteModel::WhiteModel(const Problem& problem)
   power = sum_of_squares(gain);
   unit = static_cast<float>(scale);
   neighbours.resize(regions());
-}
-
-double explained_share(const WhiteModel& model, const Matrix& data, const Matrix& currents) {
-  Matrix residual = multiply(model.whitener, data);
-  const double power = sum_of_squares(residual).sum();
-  multiply_add(model.gain, currents, residual, -1 / model.unit);
-  return power > 0 ? 1 - sum_of_squares(residual).sum() / power : 0;
 }
 
 }  // namespace candle

@@ -19,7 +19,8 @@ class Runner {
       : batch_(batch),
         localizer_(batch.method),
         jobs_(list_jobs(batch.operands, batch.options)),
-        is_batch_(jobs_.size() > 1 || jobs_.front().recording != batch.operands.front() || batch.parts > 1) {
+        is_batch_(jobs_.size() > 1 || jobs_.front().recording != batch.operands.front() || batch.parts > 1 ||
+                  has_own_summary_table(batch.out)) {
     if (!is_batch_) return;
     create_output_folder(batch.out);
     require_own_summary_table(batch.out);

@@ -4,39 +4,49 @@
 #include <cmath>
 #include <map>
 
+#include "candle/core/quantile.hpp"
 #include "candle/geometry/point_search.hpp"
 
 namespace candle {
 namespace {
 
 constexpr Index most_pieces = 24;
+constexpr double piece_seconds = 2;
 constexpr Index steps_in_piece = 250;
-
-float median(Vector values) {
-  std::ranges::nth_element(values, values.begin() + values.size() / 2);
-  return values[values.size() / 2];
-}
 
 }  // namespace
 
-std::vector<SampleRange> spread_pieces(const Recording& recording, const Plan& plan, Index most) {
+std::vector<Cut> cuts_of(const Plan& plan) {
   std::vector<Cut> cuts;
   for (const Excerpt& excerpt : plan.excerpts)
     cuts.insert(cuts.end(), excerpt.cuts.begin(), excerpt.cuts.end());
+  return cuts;
+}
+
+std::vector<Cut> cuts_throughout(const Recording& recording) {
+  std::vector<Cut> cuts;
+  for (int stretch = 0; stretch < std::ssize(recording.stretches); ++stretch)
+    for (Index first = 0; first < recording.stretches[stretch].count;
+         first += std::lround(piece_seconds * recording.rate))
+      cuts.push_back({.stretch = stretch, .start = static_cast<double>(first) / recording.rate});
+  return cuts;
+}
+
+std::vector<SampleRange> spread_pieces(const Recording& recording, const std::vector<Cut>& cuts, Index most) {
   std::vector<SampleRange> pieces(std::min(most, std::ssize(cuts)));
   for (size_t piece = 0; piece < pieces.size(); ++piece) {
     const Cut& cut = cuts[piece * cuts.size() / pieces.size()];
     const Stretch& stretch = recording.stretches[cut.stretch];
-    const Index count = std::min({stretch.count, std::lround(2 * recording.rate), Index{16'000}});
+    const Index count = std::min({stretch.count, std::lround(piece_seconds * recording.rate), Index{16'000}});
     const Index first = std::clamp<Index>(std::lround(cut.start * recording.rate), 0, stretch.count - count);
     pieces[piece] = {.first = stretch.first + first, .count = count};
   }
   return pieces;
 }
 
-Matrix sample_steps(const Recording& recording, const Plan& plan, const std::vector<int>& rows,
+Matrix sample_steps(const Recording& recording, const std::vector<Cut>& cuts, const std::vector<int>& rows,
                     std::vector<bool>* moves) {
-  const std::vector<SampleRange> pieces = spread_pieces(recording, plan, most_pieces);
+  const std::vector<SampleRange> pieces = spread_pieces(recording, cuts, most_pieces);
   Matrix steps(std::ssize(rows), std::ssize(pieces) * steps_in_piece);
   Index used = 0;
   for (const auto [first, count] : pieces) {
@@ -65,11 +75,11 @@ std::vector<ChannelHealth> examine_channels(const Recording& recording, const Pl
   std::vector<ChannelHealth> health(recording.channels.size());
   if (rows.empty()) return health;
   std::vector<bool> moves(rows.size());
-  Matrix steps = sample_steps(recording, plan, rows, &moves);
+  Matrix steps = sample_steps(recording, cuts_of(plan), rows, &moves);
   std::map<std::string, std::vector<int>> by_type;  // places among `rows`
   for (int index = 0; index < steps.rows(); ++index) {
     health[rows[index]].is_flat = !moves[index];
-    health[rows[index]].swing = median(steps.row(index).cwiseAbs());
+    health[rows[index]].swing = median(Vector(steps.row(index).cwiseAbs()));
     steps.row(index).stableNormalize();
     if (!health[rows[index]].is_flat && steps.cols() >= fewest_steps)
       by_type[recording.channels[rows[index]].type].push_back(index);

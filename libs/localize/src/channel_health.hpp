@@ -18,12 +18,16 @@ struct SampleRange {
   Index count = 0;
 };
 
-/// Up to `most` pieces of 2 s that are spread over what the plan reads.
-std::vector<SampleRange> spread_pieces(const Recording& recording, const Plan& plan, Index most);
+/// Where the plan reads, and a cut for every 2 s of the whole recording.
+std::vector<Cut> cuts_of(const Plan& plan);
+std::vector<Cut> cuts_throughout(const Recording& recording);
+
+/// Up to `most` pieces of 2 s that are spread over the cuts.
+std::vector<SampleRange> spread_pieces(const Recording& recording, const std::vector<Cut>& cuts, Index most);
 
 /// [rows, steps], from 24 such pieces. `moves`, if given, is set for each row that is not flat in all of
 /// them.
-Matrix sample_steps(const Recording& recording, const Plan& plan, const std::vector<int>& rows,
+Matrix sample_steps(const Recording& recording, const std::vector<Cut>& cuts, const std::vector<int>& rows,
                     std::vector<bool>* moves = nullptr);
 
 /// The result, like `places`, is by the recording's rows.

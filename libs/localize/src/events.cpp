@@ -12,14 +12,16 @@ std::string squeezed(std::string_view text) {
   return lower;
 }
 
+}  // namespace
+
 bool marks_no_trial(const std::string& label) {
   const std::string lower = squeezed(label);
   return lower.starts_with("bad") || lower.ends_with("boundary") || lower.starts_with("newsegment");
 }
 
-}  // namespace
-
-BadTimes::BadTimes(const std::vector<Event>& events) {
+BadTimes::BadTimes(const Recording& recording, std::vector<Event> events) {
+  events.insert(events.end(), recording.events.begin(), recording.events.end());
+  std::ranges::sort(events, {}, &Event::onset);
   for (const Event& event : events) {
     if (event.duration <= 0 || !lower_case(event.label).starts_with("bad")) continue;
     if (ranges_.empty() || event.onset > ranges_.back().high)
@@ -28,13 +30,14 @@ BadTimes::BadTimes(const std::vector<Event>& events) {
   }
 }
 
-void BadTimes::remove_from(std::vector<Cut>& cuts, const Recording& recording, double seconds,
-                           const std::string& what, Names& notes) const {
+void BadTimes::remove_from(std::vector<Cut>& cuts, const Recording& recording,
+                           const std::function<double(const Cut&)>& seconds_of, const std::string& what,
+                           Names& notes) const {
   const double slack = 0.5 / recording.rate;
   const auto is_bad = [&](const Cut& cut) {
     const double onset = recording.stretches[cut.stretch].onset + cut.start;
     const auto next = std::ranges::upper_bound(ranges_, onset + slack, {}, &Range::high);
-    return next != ranges_.end() && next->low < onset + seconds - slack;
+    return next != ranges_.end() && next->low < onset + seconds_of(cut) - slack;
   };
   if (!cuts.empty() && std::ranges::all_of(cuts, is_bad))
     notes.push_back(fmt::format("All {} are marked as bad, and were used nevertheless.", what));

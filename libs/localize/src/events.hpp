@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "plan.hpp"
 
 namespace candle {
@@ -7,16 +9,21 @@ namespace candle {
 /// The stretches that annotations mark as bad.
 class BadTimes {
  public:
-  explicit BadTimes(const std::vector<Event>& events);
+  /// The recording's own marks count even where `events` come from a file.
+  BadTimes(const Recording& recording, std::vector<Event> events);
 
   /// Takes out the cuts that touch any, unless that is all of them. Says in `notes` how many `what` they
   /// were.
-  void remove_from(std::vector<Cut>& cuts, const Recording& recording, double seconds,
-                   const std::string& what, Names& notes) const;
+  void remove_from(std::vector<Cut>& cuts, const Recording& recording,
+                   const std::function<double(const Cut&)>& seconds_of, const std::string& what,
+                   Names& notes) const;
 
  private:
   std::vector<Range> ranges_;  ///< ascending and apart
 };
+
+/// Whether a label is that of a bad stretch or of a break.
+bool marks_no_trial(const std::string& label);
 
 /// The recording's own events and triggers, or those of the selection's file.
 std::vector<Event> events_of(const Recording& recording, const Selection& selection, Names& notes);

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "candle/core/threads.hpp"
 
 namespace candle {
 
-/// Pieces that lie close together are filtered together.
-std::vector<ExcerptReader::Run> ExcerptReader::runs_of(const std::vector<Piece>& pieces) const {
+/// Puts the pieces in order of time, so that those that lie close together are filtered together.
+std::vector<ExcerptReader::Run> ExcerptReader::runs_of(std::vector<Piece>& pieces) const {
+  std::ranges::stable_sort(pieces, {},
+                           [](const Piece& piece) { return std::pair(piece.cut.stretch, piece.cut.start); });
   constexpr double most_values = 6e6;
   const double margin = FilteredSpan::margin(plan_.filter);
   const double rate = plan_.filter ? plan_.filter->rate : plan_.rate;
@@ -17,7 +20,6 @@ std::vector<ExcerptReader::Run> ExcerptReader::runs_of(const std::vector<Piece>&
   std::vector<Run> runs;
   for (size_t first = 0, next = 1; first < pieces.size(); ++next) {
     if (next < pieces.size() && pieces[next].cut.stretch == pieces[first].cut.stretch &&
-        pieces[next].cut.start >= pieces[next - 1].cut.start &&
         pieces[next].cut.start < pieces[first].cut.start + longest)
       continue;
     runs.emplace_back(&pieces[first], next - first);
@@ -37,24 +39,25 @@ FilteredSpan ExcerptReader::read_run(Run run) const {
   return span;
 }
 
-/// The order of the sum does not depend on the threads.
-Matrix ExcerptReader::average_of(const Excerpt& excerpt) const {
-  std::vector<Piece> pieces;
-  for (const Cut& cut : excerpt.cuts)
-    pieces.push_back({.cut = cut, .samples = excerpt.samples, .excerpt = 0});
+/// The order of the sums does not depend on the threads.
+ExcerptReader::Sums ExcerptReader::sums_of(std::vector<Piece> pieces) const {
+  const auto add = [](Eigen::MatrixXd& sum, const auto& values) {
+    if (sum.size() == 0) sum.setZero(values.rows(), values.cols());
+    sum += values;
+  };
   const std::vector<Run> runs = runs_of(pieces);
-  const Eigen::MatrixXd zero = Eigen::MatrixXd::Zero(std::ssize(montage_.rows), excerpt.samples);
-  Eigen::MatrixXd total = zero;
+  Sums totals;
   for (Index first = 0; first < std::ssize(runs); first += thread_count()) {
-    std::vector sums(std::min<Index>(thread_count(), std::ssize(runs) - first), zero);
-    parallel_for(std::ssize(sums), [&](Index index) {
+    std::vector<Sums> of_runs(std::min<Index>(thread_count(), std::ssize(runs) - first));
+    parallel_for(std::ssize(of_runs), [&](Index index) {
       const FilteredSpan span = read_run(runs[first + index]);
-      for (const Piece& piece : runs[first + index])
-        sums[index] += span.cut(piece.cut.start, piece.samples).cast<double>();
+      for (const auto& [cut, samples, excerpt] : runs[first + index])
+        add(of_runs[index][excerpt], span.cut(cut.start, samples).cast<double>());
     });
-    for (const auto& sum : sums) total += sum;
+    for (const Sums& sums : of_runs)
+      for (const auto& [excerpt, sum] : sums) add(totals[excerpt], sum);
   }
-  return (total / static_cast<double>(pieces.size())).cast<float>();
+  return totals;
 }
 
 Matrix ExcerptReader::finished(const Excerpt& excerpt, Matrix data) const {
@@ -70,13 +73,21 @@ Matrix ExcerptReader::finished(const Excerpt& excerpt, Matrix data) const {
 }
 
 void ExcerptReader::for_each(const std::vector<Excerpt>& excerpts, const Use& use) const {
+  constexpr Index most_summed = 8'000'000;  // values of the averages that share a pass over the recording
   std::vector<Piece> singles;
+  std::vector<Piece> trials;
+  Index summed = 0;
   for (int index = 0; index < std::ssize(excerpts); ++index) {
     const Excerpt& excerpt = excerpts[index];
-    if (excerpt.cuts.size() == 1)
-      singles.push_back({.cut = excerpt.cuts.front(), .samples = excerpt.samples, .excerpt = index});
-    else
-      use(index, finished(excerpt, average_of(excerpt)));
+    for (const Cut& cut : excerpt.cuts)
+      (excerpt.cuts.size() == 1 ? singles : trials)
+          .push_back({.cut = cut, .samples = excerpt.samples, .excerpt = index});
+    if (excerpt.cuts.size() > 1) summed += std::ssize(montage_.rows) * excerpt.samples;
+    if (summed < most_summed && index + 1 < std::ssize(excerpts)) continue;
+    for (const auto& [average, sum] : sums_of(std::exchange(trials, {})))
+      use(average, finished(excerpts[average],
+                            (sum / static_cast<double>(excerpts[average].cuts.size())).cast<float>()));
+    summed = 0;
   }
   const std::vector<Run> runs = runs_of(singles);
   parallel_for(std::ssize(runs), [&](Index index) {

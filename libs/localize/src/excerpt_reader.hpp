@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <map>
 
 #include "candle/signal/filtered_span.hpp"
 #include "montage.hpp"
@@ -32,9 +33,11 @@ class ExcerptReader {
   };
   using Run = std::span<const Piece>;
 
-  [[nodiscard]] std::vector<Run> runs_of(const std::vector<Piece>& pieces) const;
+  [[nodiscard]] std::vector<Run> runs_of(std::vector<Piece>& pieces) const;
   [[nodiscard]] FilteredSpan read_run(Run run) const;
-  [[nodiscard]] Matrix average_of(const Excerpt& excerpt) const;
+  /// By excerpt.
+  using Sums = std::map<int, Eigen::MatrixXd>;
+  [[nodiscard]] Sums sums_of(std::vector<Piece> pieces) const;
   [[nodiscard]] Matrix finished(const Excerpt& excerpt, Matrix data) const;
 
   const Recording& recording_;

@@ -51,7 +51,7 @@ struct Exporter {
 
   void write_surface_files(const Hemisphere& side, const std::string& stem,
                            const ShownSegment& segment) const {
-    const Estimate& estimate = segment.layers.front().estimate;
+    const Estimate& estimate = *segment.layers.front().estimate;
     if (wants("stc")) {
       const auto bytes = static_cast<double>(sizeof(float) * result.head.atlas.vertex_region.size() *
                                              estimate.activity.cols() * sets);
@@ -84,7 +84,7 @@ struct Exporter {
     const Eigen::Affine3d to_world =
         head.is_template ? Eigen::Affine3d::Identity() : head.placement.to_scanner->affine;
     write_nifti(folder / (stem + ".nii.gz"),
-                paint_regions(head, segment.layers.front().estimate.map, to_world), head.is_template,
+                paint_regions(head, segment.layers.front().estimate->map, to_world), head.is_template,
                 "strength, " + result.units);
   }
 

@@ -127,13 +127,7 @@ Names Localizer::run(const Path& recording, const LocalizeOptions& options, cons
   result.overlay = read_overlay(result.head, options);
 
   const ExcerptReader reader(contents, plan, montage);
-  Problem problem = problem_of(result.head, plan.rate);
-  if (!covariance) narrow_to_rank(contents, plan, montage, problem.types, notes);
-  if (covariance)
-    problem.noise_covariance = given_noise(*covariance, contents, montage, problem.types, notes);
-  else if (!plan.quiet.empty())
-    problem.noise_covariance = estimated_noise(reader, plan, montage, problem.types, notes);
-  problem.gain = multiply(montage.projector, problem.gain);
+  const Problem problem = problem_with_noise(result.head, contents, plan, montage, reader, covariance, notes);
   result.noise = covariance                 ? "using the given noise covariance"
                  : problem.noise_covariance ? "using a noise covariance from quiet data"
                                             : "without a noise covariance";

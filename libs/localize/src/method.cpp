@@ -57,12 +57,6 @@ void Method::show_strongest(const std::shared_ptr<const WhiteModel>& white, bool
   const bool gives_currents = result.units.starts_with('A');
   const bool scales_minimum_norm = options_.name == "sloreta" || options_.name == "dspm";
   compare = compare && options_.name != "sloreta";
-  // How many trials an average has only scales the whitened data.
-  const auto minimum_norm =
-      compare || scales_minimum_norm
-          ? make_solver("mne", white,
-                        {.regularisation = scales_minimum_norm ? options_.regularisation : std::nullopt})
-          : nullptr;
   const auto sloreta = compare ? make_solver("sloreta", white) : nullptr;
 
   const auto& strongest = result.solution->strongest;
@@ -74,26 +68,26 @@ void Method::show_strongest(const std::shared_ptr<const WhiteModel>& white, bool
                                                                            .peak_time = onset,
                                                                            .data = data,
                                                                            .layers = {}});
-    const auto explained_by = [&](const Matrix& currents) { return explained_share(*white, data, currents); };
-    const auto add_layer = [&](const std::string& method, const std::string& units, Estimate found,
-                               std::optional<double> explained) {
-      const std::vector<Peak> peaks = find_peaks(found, result.neighbours, onset, result.plan.rate);
+    const auto add_layer = [&](const std::string& method, const std::string& units,
+                               std::shared_ptr<const Estimate> found, std::optional<double> explained) {
+      const std::vector<Peak> peaks = find_peaks(*found, result.neighbours, onset, result.plan.rate);
       if (shown.view.layers.empty() && !peaks.empty()) shown.view.peak_time = peaks.front().time;
-      std::string finding = finding_of(result, found, peaks, explained);
+      std::string finding = finding_of(result, *found, peaks, explained);
       shown.view.layers.push_back({.method = method,
                                    .units = units,
                                    .estimate = std::move(found),
                                    .peak = peaks.empty() ? 0 : peaks.front().region,
                                    .finding = std::move(finding)});
     };
-    const auto by_minimum_norm =
-        minimum_norm ? std::optional(explained_by(minimum_norm->apply(data).activity)) : std::nullopt;
-    if (gives_currents) shown.explained = explained_by(estimate.activity);
-    if (scales_minimum_norm) shown.explained = by_minimum_norm;
+    // How many trials an average has only scales the whitened data, and so changes no share.
+    if (gives_currents) shown.explained = explained_share(*white, data, estimate->activity);
+    if (scales_minimum_norm) shown.explained = minimum_norm_share(*white, data, options_.regularisation);
     add_layer(result.method, result.units, estimate, shown.explained);
     const auto trials = static_cast<float>(knows_noise ? result.excerpt_of(segment).trials : 1);
     if (sloreta)
-      add_layer(sloreta->name(), sloreta->units(), sloreta->apply(std::sqrt(trials) * data), by_minimum_norm);
+      add_layer(sloreta->name(), sloreta->units(),
+                std::make_shared<const Estimate>(sloreta->apply(std::sqrt(trials) * data)),
+                minimum_norm_share(*white, data));
   }
 }
 

@@ -76,7 +76,8 @@ bool project_out(Eigen::VectorXd direction, Eigen::MatrixXd& projector, Eigen::M
 }  // namespace
 
 Montage::Montage(const Recording& recording, const ChannelChoice& choice, const Sensors& head_sensors,
-                 Names& notes) {
+                 Names& notes)
+    : volts_per_unit(choice.volts_per_unit) {
   std::set<int> used;
   Names names;
   for (const ChosenChannel& channel : choice.channels) {

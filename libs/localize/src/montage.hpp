@@ -13,10 +13,11 @@ namespace candle {
 struct Montage {
   Montage(const Recording& recording, const ChannelChoice& choice, const Sensors& head_sensors, Names& notes);
 
-  std::vector<int> rows;     ///< of the recording
-  std::vector<int> sensors;  ///< of the head, ascending
-  Matrix from_rows;          ///< [sensors, rows], for the data
-  Matrix projector;          ///< [sensors, sensors], for the lead field
+  std::vector<int> rows;      ///< of the recording
+  std::vector<int> sensors;   ///< of the head, ascending
+  Matrix from_rows;           ///< [sensors, rows], for the data
+  Matrix projector;           ///< [sensors, sensors], for the lead field
+  double volts_per_unit = 1;  ///< within `from_rows`, for a recording that names no unit
   bool is_referential = true;
   int projections = 0;
 };

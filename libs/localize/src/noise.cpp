@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <map>
 
+#include "candle/core/quantile.hpp"
 #include "candle/core/times.hpp"
 #include "candle/formats/numeric_table.hpp"
 #include "candle/signal/channel_names.hpp"
@@ -63,32 +64,17 @@ void drop_empty_directions(Eigen::MatrixXd& covariance, Montage& montage, const 
     *matrix = times(kept, matrix->cast<double>().eval()).cast<float>();
 }
 
-}  // namespace
-
-Covariance read_covariance(const Path& file, const Recording& recording) {
-  if (has_fif_extension(file)) return read_fif_covariance(file);
-  Covariance covariance{
-      .channels = {}, .values = read_numeric_table(file).cast<double>(), .bad_channels = {}};
-  const Eigen::MatrixXd& values = covariance.values;
-  for (const Channel& channel : recording.channels)
-    if (channel.type == "eeg" || values.rows() == std::ssize(recording.channels))
-      covariance.channels.push_back(channel.name);
-  if (values.rows() != std::ssize(covariance.channels) || values.cols() != values.rows())
-    throw InputError(file, "is {} x {}, but the recording has {} channels, {} of them EEG", values.rows(),
-                     values.cols(), recording.channels.size(),
-                     std::ranges::count(recording.channels, "eeg", &Channel::type));
-  if (!values.isApprox(values.transpose(), 1e-4) || values.diagonal().minCoeff() < 0)
-    throw InputError(file, "is not a covariance: it must be symmetric, with no negative variance");
-  return covariance;
-}
-
 Eigen::MatrixXd given_noise(const Covariance& covariance, const Recording& recording, Montage& montage,
                             const Names& types, Names& notes) {
   Names names;
   for (const int row : montage.rows) names.push_back(recording.channels[row].name);
   std::vector<int> order;
   for (const auto& match : match_electrodes(names, covariance.channels)) order.push_back(match.value());
-  const Eigen::MatrixXd mapping = montage.from_rows.cast<double>();
+  // Noise of over a millivolt is no noise in volts: the matrix was then made from the recording's bare
+  // numbers.
+  const bool is_in_volts = median(Eigen::VectorXd(covariance.values.diagonal()(order))) < 1e-6;
+  const Eigen::MatrixXd mapping =
+      montage.from_rows.cast<double>() / (is_in_volts ? montage.volts_per_unit : 1);
   Eigen::MatrixXd noise =
       times(times(mapping, Eigen::MatrixXd(covariance.values(order, order))), mapping.transpose());
   if (!(type_levels(noise, types).minCoeff() > 0))
@@ -99,12 +85,16 @@ Eigen::MatrixXd given_noise(const Covariance& covariance, const Recording& recor
 
 void narrow_to_rank(const Recording& recording, const Plan& plan, Montage& montage, const Names& types,
                     Names& notes) {
-  const Matrix steps = multiply(montage.from_rows, sample_steps(recording, plan, montage.rows));
-  if (steps.cols() < 2 * steps.rows()) return;
+  const Index needed = 2 * std::ssize(montage.sensors);
+  Matrix steps = sample_steps(recording, cuts_of(plan), montage.rows);
+  if (steps.cols() < needed) steps = sample_steps(recording, cuts_throughout(recording), montage.rows);
+  if (steps.cols() < needed) return;
+  steps = multiply(montage.from_rows, steps);
   Eigen::MatrixXd covariance = times(steps, steps.transpose()).cast<double>();
   if (type_levels(covariance, types).minCoeff() > 0) drop_empty_directions(covariance, montage, types, notes);
 }
 
+/// Shrunk towards white noise the more, the fewer samples there are. Nothing if they are flat.
 std::optional<Eigen::MatrixXd> estimated_noise(const ExcerptReader& reader, const Plan& plan,
                                                const Montage& montage, const Names& types, Names& notes) {
   constexpr Index most_samples_used = 30'000;
@@ -137,6 +127,40 @@ std::optional<Eigen::MatrixXd> estimated_noise(const ExcerptReader& reader, cons
                   static_cast<double>(samples.cols()) / plan.rate, 100 * shrinkage));
   const Eigen::MatrixXd white = montage.projector.cast<double>() * levels.asDiagonal();
   return (1 - shrinkage) * covariance + shrinkage * times(white, white.transpose());
+}
+
+}  // namespace
+
+Covariance read_covariance(const Path& file, const Recording& recording) {
+  if (has_fif_extension(file)) return read_fif_covariance(file);
+  Covariance covariance{
+      .channels = {}, .values = read_numeric_table(file).cast<double>(), .bad_channels = {}};
+  const Eigen::MatrixXd& values = covariance.values;
+  for (const Channel& channel : recording.channels)
+    if (channel.type == "eeg" || values.rows() == std::ssize(recording.channels))
+      covariance.channels.push_back(channel.name);
+  if (values.rows() != std::ssize(covariance.channels) || values.cols() != values.rows())
+    throw InputError(file, "is {} x {}, but the recording has {} channels, {} of them EEG", values.rows(),
+                     values.cols(), recording.channels.size(),
+                     std::ranges::count(recording.channels, "eeg", &Channel::type));
+  if (!values.isApprox(values.transpose(), 1e-4) || values.diagonal().minCoeff() < 0)
+    throw InputError(file, "is not a covariance: it must be symmetric, with no negative variance");
+  return covariance;
+}
+
+Problem problem_with_noise(const Head& head, const Recording& recording, const Plan& plan, Montage& montage,
+                           const ExcerptReader& reader, const std::optional<Covariance>& covariance,
+                           Names& notes) {
+  Problem problem = problem_of(head, plan.rate);
+  if (covariance) {
+    problem.noise_covariance = given_noise(*covariance, recording, montage, problem.types, notes);
+  } else {
+    narrow_to_rank(recording, plan, montage, problem.types, notes);
+    if (!plan.quiet.empty())
+      problem.noise_covariance = estimated_noise(reader, plan, montage, problem.types, notes);
+  }
+  problem.gain = multiply(montage.projector, problem.gain);
+  return problem;
 }
 
 }  // namespace candle

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "candle/head/problem.hpp"
 #include "excerpt_reader.hpp"
 
 // Noise covariances of a single trial, [sensors, sensors], after the montage.
@@ -10,17 +11,11 @@ namespace candle {
 /// channels.
 Covariance read_covariance(const Path& file, const Recording& recording);
 
-/// Where ICA, interpolation or SSS has emptied directions of the data, takes them from the montage too.
-void narrow_to_rank(const Recording& recording, const Plan& plan, Montage& montage, const Names& types,
-                    Names& notes);
-
-/// Likewise narrows the montage to the covariance's rank.
-Eigen::MatrixXd given_noise(const Covariance& covariance, const Recording& recording, Montage& montage,
-                            const Names& types, Names& notes);
-
-/// From the plan's quiet excerpts, shrunk towards white noise the more, the fewer samples they have. Nothing
-/// if they are flat.
-std::optional<Eigen::MatrixXd> estimated_noise(const ExcerptReader& reader, const Plan& plan,
-                                               const Montage& montage, const Names& types, Names& notes);
+/// The problem that `reader`'s excerpts pose on a head with the montage's sensors. Its noise is `covariance`,
+/// else that of the plan's quiet excerpts, else unknown. Directions that ICA, interpolation or SSS has
+/// emptied go from the lead field and from `montage`, which is the reader's.
+Problem problem_with_noise(const Head& head, const Recording& recording, const Plan& plan, Montage& montage,
+                           const ExcerptReader& reader, const std::optional<Covariance>& covariance,
+                           Names& notes);
 
 }  // namespace candle

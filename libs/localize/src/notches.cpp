@@ -22,7 +22,7 @@ std::vector<double> choose_notches(const Recording& recording, const Plan& plan,
   if (band.high < 15) return {};  // that leaves a ten-thousandth of 50 Hz
 
   std::vector<Matrix> pieces;
-  for (const auto [first, count] : spread_pieces(recording, plan, most_pieces))
+  for (const auto [first, count] : spread_pieces(recording, cuts_of(plan), most_pieces))
     pieces.push_back(recording.read(rows, first, count));
   std::vector<double> notches;
   for (const double mains : {50.0, 60.0}) {

@@ -28,17 +28,19 @@ void write_peaks(const Path& file, const Result& result) {
   table << "segment\trank\tregion\tname\themisphere";
   for (const char* frame : {"surface", "scanner", "mni"})
     table << fmt::format("\t{0}_x_mm\t{0}_y_mm\t{0}_z_mm", frame);
-  table << "\ttime_s\tstrength\tstrength_units\tprobability\tactive\tanatomy\tlabel\n";
+  table << "\ttime_s\tstrength\tstrength_units\tprobability\tactive\tanatomy\tlabel\tevent_s\n";
   for (int segment = 0; segment < std::ssize(result.solution->peaks); ++segment) {
+    const Excerpt& excerpt = result.excerpt_of(segment);
     for (int rank = 1; const Peak& peak : result.solution->peaks[segment]) {
       const Point& position = head.regions.position[peak.region];
       table << fmt::format(
-          "{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{:.4f}\t{:.6g}\t{}\t{}\t{:d}\t{}\t{}\n", segment, rank++,
+          "{}\t{}\t{}\t{}\t{}\t{}\t{}\t{}\t{:.4f}\t{:.6g}\t{}\t{}\t{:d}\t{}\t{}\t{}\n", segment, rank++,
           peak.region, spreadsheet_text(head.atlas.names[peak.region]), result.hemispheres[peak.region],
           coordinate_fields(position), coordinate_fields(position, head.placement.to_scanner),
           coordinate_fields(position, head.placement.to_mni), peak.time, peak.strength, result.units,
           peak.probability ? fmt::format("{:.3f}", *peak.probability) : "n/a", peak.is_active,
-          text_field(result.anatomy.names[peak.region]), text_field(result.excerpt_of(segment).label));
+          text_field(result.anatomy.names[peak.region]), text_field(excerpt.label),
+          excerpt.event_time ? fmt::format("{:.4f}", *excerpt.event_time) : "n/a");
     }
   }
   table.close();

@@ -23,13 +23,16 @@ class Planner {
     const bool is_continuous = recording_.kind == RecordingKind::continuous;
     const std::vector<Event> events =
         is_continuous ? events_of(recording_, selection_, notes_) : std::vector<Event>();
-    const BadTimes bad(events);
+    const BadTimes bad(recording_, events);
     if (!is_continuous && (selection_.noise_time || selection_.epoch || !selection_.event_file.empty()))
       throw InputError(file_,
                        "is cut into epochs already, so --epoch, --events and --noise-time cannot apply; see "
                        "--time and --baseline");
 
     if (is_continuous && selection_.events.empty() && !selection_.average && !selection_.epoch) {
+      if (!selection_.event_file.empty() && !std::ranges::all_of(events, marks_no_trial, &Event::label))
+        notes_.emplace_back(
+            "No epochs were cut at the events of --events; for that, add --event or --average.");
       plan_.excerpts =
           windows(selection_.time, selection_.window > 0 ? selection_.window : usual.window, bad, "--time");
       for (int index = 0; const Excerpt& window : plan_.excerpts)
@@ -107,7 +110,8 @@ class Planner {
                        recording_.end_of(recording_.stretches.back()));
     if (scraps > 0)
       notes_.push_back(fmt::format("Left out, as too short to filter: {} of the stretches.", scraps));
-    bad.remove_from(cuts, recording_, window, "windows", notes_);
+    bad.remove_from(
+        cuts, recording_, [&](const Cut& cut) { return lengths[cut.stretch]; }, "windows", notes_);
     std::vector<Excerpt> excerpts;
     excerpts.reserve(cuts.size());
     for (const Cut& cut : cuts)
@@ -124,7 +128,11 @@ class Planner {
     else
       for (const Cut& cut : group.cuts)
         plan_.excerpts.push_back(
-            {.cuts = {cut}, .onset = group.onset, .samples = group.samples, .label = group.label});
+            {.cuts = {cut},
+             .onset = group.onset,
+             .samples = group.samples,
+             .label = group.label,
+             .event_time = recording_.stretches[cut.stretch].onset + cut.start - group.onset});
   }
 
   void cut_epochs(const std::vector<Event>& events, const BadTimes& bad) {
@@ -148,7 +156,9 @@ class Planner {
       if (group.cuts.size() < places.size())
         notes_.push_back(fmt::format("Left out, as too near a gap or an end: {} of the {} events '{}'.",
                                      places.size() - group.cuts.size(), places.size(), name));
-      bad.remove_from(group.cuts, recording_, seconds, fmt::format("events '{}'", name), notes_);
+      bad.remove_from(
+          group.cuts, recording_, [&](const Cut&) { return seconds; }, fmt::format("events '{}'", name),
+          notes_);
       if (!group.cuts.empty()) add_group(group);
     }
     if (plan_.excerpts.empty())

@@ -19,6 +19,8 @@ struct Excerpt {
   Index samples = 0;
   std::string label = {};
   int trials = 1;
+  std::optional<double> event_time =
+      {};  ///< of a single epoch, in the continuous recording that it is cut from
 };
 
 /// The part of an excerpt that gets one estimate.

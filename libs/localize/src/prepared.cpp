@@ -25,18 +25,16 @@ PreparedSegment prepare_segment(const Path& file, LocalizeOptions options,
                   head.sensors, notes);
   plan.notches = choose_notches(recording, plan, options.selection, montage.rows, notes);
   head = with_sensors(std::move(head), montage.sensors);
-  Problem problem = problem_of(head, plan.rate);
-  narrow_to_rank(recording, plan, montage, problem.types, notes);
-  problem.gain = multiply(montage.projector, problem.gain);
+  const ExcerptReader reader(recording, plan, montage);
+  Problem problem = problem_with_noise(head, recording, plan, montage, reader, std::nullopt, notes);
   Matrix excerpt;
-  ExcerptReader(recording, plan, montage).for_each(plan.excerpts, [&](int, const Matrix& data) {
-    excerpt = data;
-  });
+  reader.for_each(plan.excerpts, [&](int, const Matrix& data) { excerpt = data; });
   return {.head = std::move(head),
           .problem = std::move(problem),
           .excerpt = std::move(excerpt),
           .first = plan.segments[0].first,
-          .samples = plan.segments[0].samples};
+          .samples = plan.segments[0].samples,
+          .notes = std::move(notes)};
 }
 
 }  // namespace candle

@@ -60,7 +60,7 @@ ShownSegment all_segments(const Result& result) {
           .data = {},
           .layers = {{.method = result.method,
                       .units = result.units,
-                      .estimate = estimate,
+                      .estimate = std::make_shared<const Estimate>(estimate),
                       .peak = peak,
                       .finding = fmt::format("Over all segments, the strongest place is the {}, at {} mm.",
                                              place_of(result, peak), coordinates_of(result, peak))}}};
@@ -71,7 +71,7 @@ void add_slices(Page& page, const Result& result) {
   const SourceLayer& layer = result.shown.front().view.layers.front();
   Volume t1 = read_volume(result.anatomy.t1);
   t1.to_world = head.placement.to_scanner->inverse().affine * t1.to_world;
-  const Vector shares = colour_shares(layer.estimate).array() + 1e-3F;  // 0 is not drawn
+  const Vector shares = colour_shares(*layer.estimate).array() + 1e-3F;  // 0 is not drawn
   const Volume heat = paint_regions(head, shares, Eigen::Affine3d::Identity());
   page.add_heading("The strongest peak on the MRI");
   page.add_picture("Slices of the T1 through the peak",

@@ -89,7 +89,7 @@ Solution solve_segments(const ExcerptReader& reader, const Plan& plan, const Sol
     solution.activity.emplace(scratch_folder, longest_segment(plan));
   const auto rank_of = [&](const KeptSegment& entry) {
     const auto& peaks = solution.peaks[entry.segment];
-    return std::tuple(!entry.estimate.active.empty(), peaks.empty() ? 0 : peaks.front().strength,
+    return std::tuple(!entry.estimate->active.empty(), peaks.empty() ? 0 : peaks.front().strength,
                       -entry.segment);
   };
 
@@ -103,7 +103,8 @@ Solution solve_segments(const ExcerptReader& reader, const Plan& plan, const Sol
       KeptSegment entry{.segment = static_cast<int>(&segment - plan.segments.data()),
                         .data = data.middleCols(segment.first, segment.samples),
                         .estimate = {}};
-      const Estimate& estimate = entry.estimate = solver.apply(entry.data);
+      entry.estimate = std::make_shared<const Estimate>(solver.apply(entry.data));
+      const Estimate& estimate = *entry.estimate;
       if (!estimate.map.allFinite()) throw std::runtime_error("the estimate is not finite");
       Matrix active = Matrix::Zero(1, regions);
       for (const int region : estimate.active) active(0, region) = 1;
@@ -121,7 +122,7 @@ Solution solve_segments(const ExcerptReader& reader, const Plan& plan, const Sol
       if (strongest.size() > kept) strongest.pop_back();
     });
   });
-  if (!solution.strongest.front().estimate.probability) solution.probability.reset();
+  if (!solution.strongest.front().estimate->probability) solution.probability.reset();
   solution.mean_map = root_mean_square(solution.maps, count, regions);
   return solution;
 }

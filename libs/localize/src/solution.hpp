@@ -38,7 +38,7 @@ class RowSpool {
 struct KeptSegment {
   int segment = 0;
   Matrix data;
-  Estimate estimate;
+  std::shared_ptr<const Estimate> estimate;
 };
 
 /// The estimates of all segments. What grows with the recording is on disk, but for the peaks.

@@ -26,16 +26,19 @@ void write_segments(HighFive::File& file, const Result& result) {
   std::vector<double> onsets;
   std::vector<double> durations;
   std::vector<int> trials;
+  std::vector<double> event_times;
   Names labels;
   for (int segment = 0; segment < count; ++segment) {
     onsets.push_back(result.plan.segments[segment].onset);
     durations.push_back(static_cast<double>(result.plan.segments[segment].samples) / result.plan.rate);
     trials.push_back(result.excerpt_of(segment).trials);
+    if (const auto time = result.excerpt_of(segment).event_time) event_times.push_back(*time);
     if (result.plan.kind != RecordingKind::continuous) labels.push_back(result.excerpt_of(segment).label);
   }
   hdf5::write(file, "onset", onsets.data(), {count}, "s");
   hdf5::write(file, "duration", durations.data(), {count}, "s");
   hdf5::write(file, "trials", trials);
+  if (!event_times.empty()) hdf5::write(file, "event_time", event_times.data(), {count}, "s");
   if (!labels.empty()) hdf5::write(file, "label", labels);
 }
 
@@ -53,7 +56,7 @@ void write_activity(HighFive::File& file, const Result& result) {
   const Solution& solution = *result.solution;
   const Index regions = solution.mean_map.size();
   std::map<int, const Matrix*> in_memory;
-  for (const KeptSegment& entry : solution.strongest) in_memory[entry.segment] = &entry.estimate.activity;
+  for (const KeptSegment& entry : solution.strongest) in_memory[entry.segment] = &entry.estimate->activity;
   std::vector<int> kept;
   for (int segment = 0; segment < std::ssize(result.plan.segments); ++segment)
     if (solution.activity || in_memory.contains(segment)) kept.push_back(segment);

@@ -130,8 +130,14 @@ void record_failure(const Path& out, const Job& job, const std::string& cause) {
     save_file(failure_file(out, job), cause);
 }
 
+bool has_own_summary_table(const Path& out) {
+  std::error_code unreadable;
+  return fs::is_regular_file(out / "summary.tsv", unreadable) &&
+         read_bytes(out / "summary.tsv").starts_with(first_columns);
+}
+
 void require_own_summary_table(const Path& out) {
-  if (const Path file = out / "summary.tsv"; fs::exists(file) && !read_bytes(file).starts_with(first_columns))
+  if (const Path file = out / "summary.tsv"; fs::exists(file) && !has_own_summary_table(out))
     throw InputError(file, "is not as candle-infer wrote it, and will not be replaced; choose another --out");
 }
 

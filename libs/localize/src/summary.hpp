@@ -21,6 +21,8 @@ Names summarised_files(const Path& folder);
 /// Keeps why a job gave no result or, for an empty `cause`, forgets it.
 void record_failure(const Path& out, const Job& job, const std::string& cause);
 
+bool has_own_summary_table(const Path& out);
+
 /// Throws an InputError if OUT/summary.tsv is some other table.
 void require_own_summary_table(const Path& out);
 

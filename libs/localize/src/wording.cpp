@@ -52,8 +52,9 @@ std::string title_of(const Result& result, int segment) {
   std::string times = fmt::format("{:.3f} to {:.3f} s", part.onset, end);
   if (is_window) return times;
   const std::string label = excerpt.label.empty() ? "" : without_controls(excerpt.label) + ", ";
+  if (excerpt.event_time) return fmt::format("{}event at {:.3f} s, {}", label, *excerpt.event_time, times);
   if (result.plan.kind == RecordingKind::epochs)
-    return fmt::format("{}epoch {}, {}", label, part.excerpt, times);
+    return fmt::format("{}epoch {}, {}", label, excerpt.cuts.front().stretch, times);
   return fmt::format("{}mean of {}, {}", label, excerpt.trials, times);
 }
 

@@ -167,10 +167,10 @@ Image SourceView::figure(const ShownSegment& segment) const {
       {30, 52}, 38, Lettering::left, image.width - 60);
   lettering.write(image, layer.finding, {30, 100}, small, Lettering::left, image.width - 60);
 
-  const std::vector<int> regions = coloured_regions(layer.estimate);
+  const std::vector<int> regions = coloured_regions(*layer.estimate);
   if (!regions.empty())
-    draw_scale(image, lettering, layer.estimate.map(regions), layer.units + " (strength)");
-  draw_views(image, lettering, parts_->cortex, colour_shares(layer.estimate));
+    draw_scale(image, lettering, layer.estimate->map(regions), layer.units + " (strength)");
+  draw_views(image, lettering, parts_->cortex, colour_shares(*layer.estimate));
   const bool has_outline = std::ranges::count(parts_->cortex.outline, 1) > 0;
   const std::string key = std::string(has_outline ? "Blue line: resection. " : "") +
                           (parts_->cortex.contacts.empty() ? "" : "Blue dots: contacts.");

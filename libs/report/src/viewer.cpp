@@ -63,7 +63,7 @@ Json map_json(const ScalpMap& map) {
 /// A long segment shows every so many samples, among them that of its peak.
 Json segment_json(const ShownSegment& segment, const SourceView::Parts& parts, Index segments) {
   const Index samples = segment.data.cols();
-  const Index regions = segment.layers.front().estimate.map.size();
+  const Index regions = segment.layers.front().estimate->map.size();
   const Index stride = std::max<Index>(
       1, divide_up(samples, std::clamp<Index>(most_values / (regions * segments * std::ssize(segment.layers)),
                                               1, most_frames)));
@@ -78,11 +78,12 @@ Json segment_json(const ShownSegment& segment, const SourceView::Parts& parts, I
   for (const ScalpMap& map : parts.maps)
     if (samples > 0)
       json["signals"].push_back(quantised<std::int16_t>(map.scale * segment.data(map.rows, frames)));
-  for (const auto& [method, units, estimate, strongest, finding] : segment.layers) {
-    Json layer = {{"method", method},
-                  {"units", units},
-                  {"finding", finding},
-                  {"peakVertex", parts.cortex.middle_of(strongest, parts.head)},
+  for (const SourceLayer& source : segment.layers) {
+    const Estimate& estimate = *source.estimate;
+    Json layer = {{"method", source.method},
+                  {"units", source.units},
+                  {"finding", source.finding},
+                  {"peakVertex", parts.cortex.middle_of(source.peak, parts.head)},
                   {"coloured", coloured_regions(estimate)},
                   {"map", quantised<std::int16_t>(estimate.map)}};
     if (samples > 0)

@@ -1,3 +1,4 @@
+#include "candle/inverse/explained.hpp"
 #include "candle/inverse/methods.hpp"
 #include "candle/inverse/row_space.hpp"
 #include "support/support.hpp"
@@ -64,6 +65,16 @@ TEST_CASE("every method takes silence, one sample, an empty region and a covaria
     CHECK(estimate.map[50] == 0);
     // What lies outside the data's rank, such as a common offset, changes nothing.
     CHECK(relative_error(solver->apply(data.array() + 1e-5F).activity, estimate.activity) < 0.01);
+  }
+}
+
+TEST_CASE("the share that the minimum norm explains is that of its estimate") {
+  const auto white = whiten(chain_problem());
+  const Matrix data = normal_matrix(19, 33, 6);
+  for (const std::optional<double> lambda2 : {std::optional<double>(), {1e-3}, {5.0}}) {
+    const Matrix currents = make_solver("mne", white, {.regularisation = lambda2})->apply(data).activity;
+    CHECK(minimum_norm_share(*white, data, lambda2) ==
+          doctest::Approx(explained_share(*white, data, currents)).epsilon(1e-5));
   }
 }
 

@@ -31,7 +31,7 @@ struct BatchCounts {
 };
 
 /// Shares the jobs among this process's threads and, under mpirun or srun, among ranks. One job's error stops
-/// no other. Unless there is just one recording, it leaves OUT/summary.tsv.
+/// no other. It brings OUT/summary.tsv up to date, but makes none for a single recording.
 BatchCounts run_batch(const Batch& batch);
 
 }  // namespace candle

@@ -13,6 +13,7 @@ struct PreparedSegment {
   Matrix excerpt;  ///< the window or the average that holds it
   Index first = 0;
   Index samples = 0;
+  Names notes;  ///< what was left out or changed
 };
 
 /// For callers that run methods themselves. Epochs are averaged, and no noise covariance is used. Throws an

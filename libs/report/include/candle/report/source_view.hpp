@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace candle {
 struct SourceLayer {
   std::string method;
   std::string units;
-  Estimate estimate;
+  std::shared_ptr<const Estimate> estimate;
   int peak = 0;         ///< the strongest region
   std::string finding;  ///< in a sentence
 };
