@@ -81,6 +81,15 @@ def test_mne_reads_the_time_courses_and_the_label(result):
     assert np.array_equal(nibabel.freesurfer.read_label(result / "sources-lh.label"), active)
 
 
+def test_the_time_courses_of_a_long_segment_are_thinned_to_their_limit(tmp_path, cap):
+    sources, _ = cap.infer(write_edf(tmp_path / "a.edf", cap.names, cap.noise(20)), "--window", 20, write="stc")
+    assert sum(file.stat().st_size for file in (tmp_path / "out/a").glob("*.stc")) < 48.1e6
+    estimate = mne.read_source_estimate(tmp_path / "out/a/sources")
+    regions = sources["vertex_region"][np.r_[estimate.vertices[0], 10242 + estimate.vertices[1]]]
+    assert set(regions) >= set(range(994))
+    assert np.array_equal(estimate.data, sources["activity"][0][regions] * (regions >= 0)[:, None])
+
+
 def test_nibabel_reads_the_surfaces_and_the_volume(result, cap):
     sources, head = arrays(result / "sources.h5"), arrays(cap.head)
     for side, structure, part in [("lh", "CortexLeft", slice(10242)), ("rh", "CortexRight", slice(10242, None))]:

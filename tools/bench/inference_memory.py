@@ -1,4 +1,4 @@
-"""Do ten hours take more memory than one? With sLORETA, which reads and writes as the model does, in less time."""
+"""Do ten hours take more memory than one?"""
 
 from pathlib import Path
 
@@ -9,4 +9,6 @@ from bench._recordings import localise, write_edf
 def main(folder: Path) -> None:
     head = write_head(folder)
     for hours in (1, 10):
-        localise(f"{hours} h", write_edf(folder / "a.edf", head, 3600 * hours), "--method", "sloreta")
+        recording = write_edf(folder / "a.edf", head, 3600 * hours)
+        for method in ("sloreta", "candle"):
+            localise(f"{hours} h, {method}", recording, "--method", method)

@@ -4,12 +4,21 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from sklearn.decomposition import FastICA
 
 from bench._timing import REAL_DATA, ROOT, measure
-from bench._windows import dice, hd95_mm, localised
+from bench._windows import Array, dice, hd95_mm, localised
 
 WINDOWS = 256
 CLINICAL = "Fp1 Fp2 F7 F3 Fz F4 F8 T7 C3 Cz C4 T8 P7 P3 Pz P4 P8 O1 O2"
+
+
+def report_cleaned_background(folder: Path, eeg: Array, names: list[str], head: tuple[object, ...]) -> None:
+    eeg = (eeg - eeg.mean(1, keepdims=True)) / eeg.std((1, 2), keepdims=True)
+    ica = FastICA(len(names) - 1, random_state=0).fit(np.hstack(list(eeg[:, :, ::8])).T)
+    for removed in (len(names) // 10, len(names) // 3, 2 * len(names) // 3, len(names) - 4):
+        found = localised(folder, ica.mixing_[:, removed:] @ ica.components_[removed:] @ eeg, names, *head)["active"]
+        print(f"  none, less {removed} independent components: {1 - found.any(1).mean():.1%} empty", flush=True)
 
 
 def main(folder: Path) -> None:
@@ -38,3 +47,5 @@ def main(folder: Path) -> None:
                     line += f", Dice {dice(found, truth).mean():.3f}, HD95 {distances.mean():.1f} mm"
                     line += f" (median {np.median(distances):.1f}, not empty {distances[found.any(1)].mean():.1f})"
                 print(line, flush=True)
+        if scenario == "none":
+            report_cleaned_background(folder, eeg, channels, head)

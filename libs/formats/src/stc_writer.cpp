@@ -17,14 +17,22 @@ void write_stc(const Path& file, const std::vector<int>& vertices, std::span<con
   std::ofstream stream(file, std::ios::binary);
   stream << header;
 
-  std::vector<std::uint32_t> of_region(activity.rows() + 1);  // the first is for no region
-  std::vector<std::uint32_t> frame(vertices.size());
-  for (Index t = 0; t < activity.cols(); ++t) {
+  // A few samples at a time, which share each region's line of the cache.
+  constexpr Index block = 16;
+  using Words = Eigen::Array<std::uint32_t, Eigen::Dynamic, Eigen::Dynamic>;
+  Words of_region = Words::Zero(activity.rows() + 1, block);  // the first row is for no region
+  Words frames(vertices.size(), block);
+  std::vector<int> rows;
+  rows.reserve(vertices.size());
+  for (const int vertex : vertices) rows.push_back(vertex_region[vertex] + 1);
+  for (Index first = 0; first < activity.cols(); first += block) {
+    const Index count = std::min(block, activity.cols() - first);
     for (Index region = 0; region < activity.rows(); ++region)
-      of_region[region + 1] = __builtin_bswap32(std::bit_cast<std::uint32_t>(activity(region, t)));
-    std::ranges::transform(vertices, frame.begin(),
-                           [&](int vertex) { return of_region[vertex_region[vertex] + 1]; });
-    stream.write(reinterpret_cast<const char*>(frame.data()), std::ssize(frame) * 4);
+      for (Index t = 0; t < count; ++t)
+        of_region(region + 1, t) =
+            __builtin_bswap32(std::bit_cast<std::uint32_t>(activity(region, first + t)));
+    for (Index t = 0; t < count; ++t) frames.col(t) = of_region.col(t)(rows);
+    stream.write(reinterpret_cast<const char*>(frames.data()), frames.rows() * count * 4);
   }
   stream.close();
   if (!stream) throw std::runtime_error(file.string() + ": cannot be written");

@@ -8,7 +8,7 @@
 namespace candle {
 namespace {
 
-constexpr double stc_bytes = 48e6;  // for all the .stc files of a result
+constexpr size_t stc_bytes = 48'000'000;  // for all the .stc files of a result
 
 struct Hemisphere {
   Hemisphere(const Head& head, bool left) : is_left(left), prefix(left ? "lh" : "rh") {
@@ -49,15 +49,20 @@ struct Hemisphere {
 struct Exporter {
   [[nodiscard]] bool wants(const char* output) const { return std::ranges::count(outputs, output) > 0; }
 
+  /// Thinned files also get a vertex of each region, so those are counted first.
+  [[nodiscard]] Index stc_stride(const Matrix& activity) const {
+    const auto room = static_cast<Index>(stc_bytes / (sizeof(float) * activity.cols() * sets));
+    const Index vertices = std::ssize(result.head.atlas.vertex_region);
+    return vertices <= room ? 1 : divide_up(vertices, std::max<Index>(1, room - activity.rows()));
+  }
+
   void write_surface_files(const Hemisphere& side, const std::string& stem,
                            const ShownSegment& segment) const {
     const Estimate& estimate = *segment.layers.front().estimate;
     if (wants("stc")) {
-      const auto bytes = static_cast<double>(sizeof(float) * result.head.atlas.vertex_region.size() *
-                                             estimate.activity.cols() * sets);
       write_stc(folder / fmt::format("{}-{}.stc", stem, side.prefix),
-                side.thinned(static_cast<Index>(bytes / stc_bytes) + 1, estimate.map.size()),
-                side.vertex_region, estimate.activity, segment.onset, 1 / result.plan.rate);
+                side.thinned(stc_stride(estimate.activity), estimate.map.size()), side.vertex_region,
+                estimate.activity, segment.onset, 1 / result.plan.rate);
     }
     Vector active = Vector::Zero(estimate.map.size());
     active(estimate.active).setOnes();
