@@ -59,6 +59,14 @@ def test_a_table_gives_each_recording_its_own_options(tmp_path, cap):
     assert rows == [("'=a b", "left", "62"), ("'=a b-2", "right", "64")]
 
 
+def test_a_cell_of_several_lines_keeps_its_row_whole(tmp_path, cap):
+    write_edf(tmp_path / "a.edf", cap.names, cap.rhythm(1))
+    lines = ["recording,remarks,bad", 'a.edf,"one, and', 'a ""second"" line",Cz', 'a.edf,"stray', 'a.edf,"fine",Pz']
+    (tmp_path / "study.csv").write_text("\r\n".join(lines))
+    run(*command(cap, tmp_path / "study.csv"), "--out", tmp_path / "out")
+    assert [row["channels"] for row in read_table(tmp_path / "out/summary.tsv")] == ["63", "64", "63"]
+
+
 def test_a_bids_data_set_with_inherited_sidecars(tmp_path, cap):
     root = tmp_path / "bids"
     for folder in ("sub-1/eeg", "sub-2/eeg", "derivatives/sub-1/eeg"):

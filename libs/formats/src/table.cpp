@@ -27,9 +27,10 @@ char find_separator(const std::vector<std::string_view>& lines) {
   return white_space;
 }
 
-Names split_fields(std::string_view line, char separator) {
+/// `quoted` is set if the line ends within quotes.
+Names split_fields(std::string_view line, char separator, bool& quoted) {
   Names fields(1);
-  bool quoted = false;
+  quoted = false;
   for (const char letter : line) {
     if (letter == '"' &&
         (quoted || trimmed(fields.back()).empty()))  // within a name, as in P3", it is a letter
@@ -48,6 +49,20 @@ Names split_fields(std::string_view line, char separator) {
   if (separator == white_space) std::erase(fields, "");
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
   return fields;
+}
+
+/// A spreadsheet quotes a cell of several lines. Gives the line that closes the cell which `first` leaves
+/// open, or `first` itself if that was a stray quote.
+int closing_line(const std::vector<std::string_view>& lines, int first, char separator) {
+  for (int last = first + 1; last < std::ssize(lines); ++last) {
+    const std::string_view line = lines[last];
+    size_t quote = line.find('"');
+    while (quote != std::string_view::npos && line.substr(quote, 2) == R"("")")
+      quote = line.find('"', quote + 2);
+    if (quote != std::string_view::npos)
+      return quote + 1 == line.size() || line[quote + 1] == separator ? last : first;
+  }
+  return first;
 }
 
 /// Comments are blanked, so that the lines keep their numbers.
@@ -72,9 +87,17 @@ std::vector<TableRow> parse_table(std::string_view text) {
 std::vector<TableRow> parse_table(std::string_view text, char separator) {
   const auto lines = lines_of(text);
   std::vector<TableRow> rows;
-  for (int index = 0; index < std::ssize(lines); ++index)
-    if (Names fields = split_fields(lines[index], separator); !fields.empty())
-      rows.push_back({.line = index + 1, .fields = std::move(fields)});
+  for (int index = 0; index < std::ssize(lines); ++index) {
+    const int first = index;
+    bool quoted = false;
+    std::string line(lines[index]);
+    Names fields = split_fields(line, separator, quoted);
+    for (int last = 0; quoted && (last = closing_line(lines, index, separator)) > index;) {
+      while (index < last) line.append(" ").append(lines[++index]);
+      fields = split_fields(line, separator, quoted);
+    }
+    if (!fields.empty()) rows.push_back({.line = first + 1, .fields = std::move(fields)});
+  }
   return rows;
 }
 

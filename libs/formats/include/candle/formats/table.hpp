@@ -14,8 +14,9 @@ struct TableRow {
   Names fields;
 };
 
-/// The rows of a text table. Fields are separated by tabs, semicolons, commas or spaces, and may be quoted;
-/// where commas do not separate, they are decimal commas. Blank rows and comments ('#', "//") are dropped.
+/// The rows of a text table. Fields are separated by tabs, semicolons, commas or spaces, and may be quoted,
+/// even over several lines; where commas do not separate, they are decimal commas. Blank rows and comments
+/// ('#', "//") are dropped.
 std::vector<TableRow> parse_table(std::string_view text);
 std::vector<TableRow> parse_table(std::string_view text, char separator);
 
