@@ -50,10 +50,10 @@ def chunked_kda(q: Tensor, k: Tensor, v: Tensor, g: Tensor, beta: Tensor) -> Ten
 
 
 def fla_kda(q: Tensor, k: Tensor, v: Tensor, g: Tensor, beta: Tensor) -> Tensor:
-    """The Triton kernels of flash-linear-attention, which need a GPU."""
+    """The Triton kernels of flash-linear-attention, which need a GPU, with its switches for speed."""
     from fla.ops.kda import chunk_kda
 
-    return chunk_kda(q.to(v.dtype), k.to(v.dtype), v, g.float(), beta)[0]
+    return chunk_kda(q.to(v.dtype), k.to(v.dtype), v, g.float(), beta, safe_gate=True, disable_recompute=True)[0]
 
 
 @dataclass(frozen=True)

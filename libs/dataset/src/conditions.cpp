@@ -44,4 +44,11 @@ bool Conditions::change_shapes() const {
          });
 }
 
+bool Conditions::leave_activity() const {
+  return std::ranges::all_of(chances_, [](const Chance& chance) {
+    return chance.value == 0 || chance.condition == &DrawnConditions::flipped ||
+           chance.condition == &DrawnConditions::refolded || chance.condition == &DrawnConditions::noise_free;
+  });
+}
+
 }  // namespace candle

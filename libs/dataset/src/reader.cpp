@@ -3,8 +3,7 @@
 #include <atomic>
 
 #include "candle/core/files.hpp"
-#include "candle/formats/hdf5_lock.hpp"
-#include "storage.hpp"
+#include "record_array.hpp"
 
 namespace candle {
 namespace {
@@ -15,19 +14,6 @@ struct DamagedRecord : InputError {
                    "is damaged: {} {} does not match its checksum; run simgen again into the same folder",
                    kind, index) {}
 };
-
-/// Each record is compared with its seal when it is first read.
-struct OpenFile : HighFive::File {
-  OpenFile(const HighFive::File& file, const Catalogue& catalogue)
-      : HighFive::File(file),
-        head_is_checked(catalogue.heads.size()),
-        simulation_is_checked(catalogue.simulations.size()) {}
-
-  mutable std::vector<std::atomic<bool>> head_is_checked;
-  mutable std::vector<std::atomic<bool>> simulation_is_checked;
-};
-
-const OpenFile& opened(const HighFive::File& file) { return static_cast<const OpenFile&>(file); }
 
 template <class Read>
 bool is_sound(const Read& read) {
@@ -41,102 +27,114 @@ bool is_sound(const Read& read) {
 
 }  // namespace
 
+struct DatasetReader::Records {
+  Records(HighFive::File opened, const Path& path, const Catalogue& catalogue)
+      : file(std::move(opened)),
+        bytes(DataFile::open(path)),
+        mistakes(stored_mistakes(catalogue.config)),
+        heads(std::ssize(catalogue.heads)),
+        simulations(std::ssize(catalogue.simulations)),
+        channels(std::ssize(catalogue.channels)),
+        regions(std::ssize(catalogue.regions)),
+        samples(catalogue.samples) {}
+
+  HighFive::File file;
+  std::shared_ptr<const DataFile> bytes;
+  std::vector<Mistake> mistakes;
+  Index heads, simulations, channels, regions, samples;
+
+  RecordArray<int> complete{file, *bytes, "complete", 1, 1};
+  RecordArray<std::uint64_t> head_seal{file, *bytes, "heads/seal", heads, 1};
+  RecordArray<int> skipped{file, *bytes, "heads/skipped", heads, 1};
+  RecordArray<char> note{file, *bytes, "heads/note", heads, note_bytes};
+  RecordArray<float> lead_field{file, *bytes, "heads/leadfield", heads, (channels * regions)};
+  RecordArray<float> wrong_gain{file, *bytes, "heads/wrong_gain", heads,
+                                (std::ssize(mistakes) * channels * regions)};
+  RecordArray<float> area{file, *bytes, "heads/area", heads, regions};
+  RecordArray<double> position{file, *bytes, "heads/position", heads, 3 * regions};
+  RecordArray<double> electrodes{file, *bytes, "heads/electrodes", heads, 3 * channels};
+  RecordArray<std::uint64_t> simulation_seal{file, *bytes, "simulations/seal", simulations, 1};
+  RecordArray<float> scale{file, *bytes, "simulations/scale", simulations, regions};
+  RecordArray<std::int16_t> activity{file, *bytes, "simulations/activity", simulations, (samples * regions)};
+
+  /// Each record is compared with its seal when it is first read.
+  mutable std::vector<std::atomic<bool>> head_is_checked = std::vector<std::atomic<bool>>(heads);
+  mutable std::vector<std::atomic<bool>> simulation_is_checked = std::vector<std::atomic<bool>>(simulations);
+};
+
 DatasetReader::DatasetReader(const Path& folder)
     : path_(folder.extension() == ".h5" ? folder : dataset_file(folder)) {
   hdf5::read_file(path_, dataset_format(), [&](const HighFive::File& file) {
     catalogue_ = read_catalogue(file);
-    file_ = std::make_shared<const OpenFile>(file, catalogue_);
+    records_ = std::make_shared<const Records>(file, path_, catalogue_);
   });
 }
 
-template <class T>
-void DatasetReader::read_row(const char* name, int row, T* values, Index count) const {
-  const std::scoped_lock lock(hdf5::library_mutex);
-  const auto selection = row_of(*file_, name, row);
-  if (std::cmp_not_equal(selection.getMemSpace().getElementCount(), count))
-    throw InputError(path_, "is damaged: {} has the wrong shape", name);
-  selection.read_raw(values);
-}
-
-std::uint64_t DatasetReader::seal(const char* name, int index) const {
-  std::uint64_t value = 0;
-  read_row(name, index, &value, 1);
-  return value;
-}
-
-bool DatasetReader::is_complete() const { return seal("complete", 0) == 1; }
+bool DatasetReader::is_complete() const { return records_->complete[0] == 1; }
 
 bool DatasetReader::is_skipped(int head) const {
-  return seal("heads/skipped", head) == 1 && this->head(head).skipped;  // reading it checks the flag
+  return records_->skipped[head] == 1 && this->head(head).skipped;  // reading it checks the flag
 }
 
 std::string DatasetReader::identity() const {
   const std::scoped_lock lock(hdf5::library_mutex);
   std::uint32_t sum = 0;
   for (const char* name : {"heads/seal", "heads/split", "simulations/seal", "simulations/split"}) {
-    const auto values = hdf5::read<std::vector<std::uint64_t>>(*file_, name);
+    const auto values = hdf5::read<std::vector<std::uint64_t>>(records_->file, name);
     sum = checksum(std::as_bytes(std::span(values)), sum);
   }
   return fmt::format("{:08x}", sum);
 }
 
 HeadRecord DatasetReader::head(int index) const {
-  const Index channels = std::ssize(catalogue_.channels);
-  const Index regions = std::ssize(catalogue_.regions);
-  HeadRecord record{.lead_field = Matrix(channels, regions),
-                    .area = Vector(regions),
-                    .position = Points(regions),
-                    .electrodes = Points(channels),
-                    .skipped = seal("heads/skipped", index) == 1,
+  const Records& stored = *records_;
+  std::atomic<bool>& is_checked = stored.head_is_checked.at(index);
+  HeadRecord record{.lead_field = Matrix(stored.channels, stored.regions),
+                    .area = Vector(stored.regions),
+                    .position = Points(stored.regions),
+                    .electrodes = Points(stored.channels),
+                    .skipped = stored.skipped[index] == 1,
                     .note = std::string(note_bytes, '\0')};
-  read_row("heads/leadfield", index, record.lead_field.data(), channels * regions);
-  read_row("heads/area", index, record.area.data(), regions);
-  read_row("heads/position", index, record.position.front().data(), 3 * regions);
-  read_row("heads/electrodes", index, record.electrodes.front().data(), 3 * channels);
-  if (std::atomic<bool>& is_checked = opened(*file_).head_is_checked.at(index); !is_checked) {
-    record.wrong_gains.resize(std::ssize(stored_mistakes(catalogue_.config)) * channels, regions);
-    if (record.wrong_gains.size() > 0)
-      read_row("heads/wrong_gain", index, record.wrong_gains.data(), record.wrong_gains.size());
-    if (seal("heads/seal", index) != seal_of(record.checksum())) throw DamagedRecord(path_, "head", index);
+  stored.lead_field.read(index, record.lead_field.data());
+  stored.area.read(index, record.area.data());
+  stored.position.read(index, record.position.front().data());
+  stored.electrodes.read(index, record.electrodes.front().data());
+  if (!is_checked) {
+    record.wrong_gains.resize(std::ssize(stored.mistakes) * stored.channels, stored.regions);
+    stored.wrong_gain.read(index, record.wrong_gains.data());
+    if (stored.head_seal[index] != seal_of(record.checksum())) throw DamagedRecord(path_, "head", index);
     record.wrong_gains = Matrix();
     is_checked = true;
   }
-  const std::scoped_lock lock(hdf5::library_mutex);
-  const auto note = row_of(*file_, "heads/note", index);
-  if (note.getDataType().getSize() == note_bytes) note.read_raw(record.note.data(), note.getDataType());
+  stored.note.read(index, record.note.data());
   record.note = std::string(trimmed(record.note));
   return record;
 }
 
 Matrix DatasetReader::wrong_gain(int head, Mistake mistake) const {
-  if (!opened(*file_).head_is_checked.at(head)) std::ignore = this->head(head);
-  const auto stored = stored_mistakes(catalogue_.config);
-  const auto place = static_cast<size_t>(std::ranges::find(stored, mistake) - stored.begin());
-  Matrix gain(catalogue_.channels.size(), catalogue_.regions.size());
-  const std::scoped_lock lock(hdf5::library_mutex);
-  file_->getDataSet("heads/wrong_gain")
-      .select({static_cast<size_t>(head), place, 0, 0},
-              {1, 1, catalogue_.channels.size(), catalogue_.regions.size()})
-      .read_raw(gain.data());
+  const Records& stored = *records_;
+  if (!stored.head_is_checked.at(head)) std::ignore = this->head(head);
+  const auto found = std::ranges::find(stored.mistakes, mistake);
+  if (found == stored.mistakes.end()) throw std::logic_error("the data set has no such wrong lead field");
+  Matrix gain(stored.channels, stored.regions);
+  stored.wrong_gain.read(head, gain.data(), (found - stored.mistakes.begin()) * gain.size(), gain.size());
   return gain;
 }
 
 SimulationRecord DatasetReader::simulation(int index, Index first, Index count) const {
-  const size_t regions = catalogue_.regions.size();
+  const Records& stored = *records_;
+  if (first < 0 || first + count > stored.samples)
+    throw std::logic_error("the simulation has no such samples");
   const auto read = [&](Index from, Index samples) {
     SimulationRecord record;
-    record.values.resize(samples, static_cast<Index>(regions));
-    record.scale.resize(record.values.cols());
-    read_row("simulations/scale", index, record.scale.data(), record.scale.size());
-    const std::scoped_lock lock(hdf5::library_mutex);
-    file_->getDataSet("simulations/activity")
-        .select({static_cast<size_t>(index), static_cast<size_t>(from), 0},
-                {1, static_cast<size_t>(samples), regions})
-        .read_raw(record.values.data());
+    record.values.resize(samples, stored.regions);
+    record.scale.resize(stored.regions);
+    stored.scale.read(index, record.scale.data());
+    stored.activity.read(index, record.values.data(), from * stored.regions, record.values.size());
     return record;
   };
-  if (std::atomic<bool>& is_checked = opened(*file_).simulation_is_checked.at(index); !is_checked) {
-    if (seal("simulations/seal", index) != seal_of(read(0, catalogue_.samples).checksum()))
+  if (std::atomic<bool>& is_checked = stored.simulation_is_checked.at(index); !is_checked) {
+    if (stored.simulation_seal[index] != seal_of(read(0, stored.samples).checksum()))
       throw DamagedRecord(path_, "simulation", index);
     is_checked = true;
   }
@@ -144,11 +142,11 @@ SimulationRecord DatasetReader::simulation(int index, Index first, Index count) 
 }
 
 bool DatasetReader::head_is_sound(int index) const {
-  return seal("heads/seal", index) != 0 && is_sound([&] { return head(index); });
+  return records_->head_seal[index] != 0 && is_sound([&] { return head(index); });
 }
 
 bool DatasetReader::simulation_is_sound(int index) const {
-  return seal("simulations/seal", index) != 0 && is_sound([&] { return simulation(index, 0, 1); });
+  return records_->simulation_seal[index] != 0 && is_sound([&] { return simulation(index, 0, 1); });
 }
 
 }  // namespace candle

@@ -19,22 +19,43 @@ Index stored_length(const Catalogue& catalogue, double seconds) {
 
 Matrix centred(const ConstMatrixView& signals) { return signals.colwise() - signals.rowwise().mean().eval(); }
 
-/// A window from a random place in a stored signal of `length` samples. `read(first, count)` gives
-/// [rows, count].
-template <class Read>
-Matrix cut_window(const Catalogue& catalogue, double rate, double seconds, Index length, Random& random,
-                  const Read& read) {
-  const Index stored = stored_length(catalogue, seconds);
-  const Index start = random.below(length - stored + 1);
-  // Resampling needs a little of what comes before and after.
-  const Index margin = rate == catalogue.rate ? 0 : 10;
-  const Index first = std::max<Index>(0, start - margin);
-  const Matrix resampled =
-      resample(read(first, std::min(length, start + stored + margin) - first), catalogue.rate, rate);
-  const Index samples = std::lround(seconds * rate);
-  const Index offset = std::lround(static_cast<double>(start - first) * rate / catalogue.rate);
-  return centred(resampled.middleCols(std::min(offset, resampled.cols() - samples), samples));
-}
+/// A window at `rate` Hz, and the stored samples that it is made from.
+class Cut {
+ public:
+  Cut(const Catalogue& catalogue, double rate, double seconds)
+      : stored_rate_(catalogue.rate),
+        rate_(rate),
+        stored_(stored_length(catalogue, seconds)),
+        margin_(rate == stored_rate_ ? 0 : 10),
+        samples_(std::lround(seconds * rate)) {}
+
+  /// Resampling needs a little of what comes before and after.
+  [[nodiscard]] Index inputs() const { return stored_ + 2 * margin_; }
+
+  /// From a random place in a signal of `length` samples, mirrored at its ends. `read(first, count)` gives
+  /// [rows, count].
+  template <class Read>
+  [[nodiscard]] Matrix take(Index length, Random& random, const Read& read) const {
+    const Index start = random.below(length - stored_ + 1) - margin_;
+    const Index first = std::max<Index>(0, start);
+    Matrix within = read(first, std::min(length, start + inputs()) - first);
+    if (within.cols() == inputs()) return within;
+    std::vector<Index> columns(inputs());
+    for (Index i = 0; i < inputs(); ++i) columns[i] = mirrored_index(start + i - first, within.cols());
+    return within(Eigen::placeholders::all, columns);
+  }
+
+  /// Linear in what was taken.
+  [[nodiscard]] Matrix window(const Matrix& taken) const {
+    const Matrix resampled = resample(taken, stored_rate_, rate_);
+    const Index offset = std::lround(static_cast<double>(margin_) * rate_ / stored_rate_);
+    return centred(resampled.middleCols(std::min(offset, resampled.cols() - samples_), samples_));
+  }
+
+ private:
+  double stored_rate_, rate_;
+  Index stored_, margin_, samples_;
+};
 
 /// Each split has its own stretch of the recorded noise.
 ConstMatrixView recorded_noise_of(const Catalogue& catalogue, Split split) {
@@ -117,19 +138,26 @@ WindowSampler::WindowSampler(const DatasetReader& dataset, Split split, WindowOp
     if (const HeadEntry& head = catalogue.heads[index];
         head.split == split && pools_.contains(head.connectome) && !dataset.is_skipped(index))
       heads_.push_back(index);
+
+  // A dense resampler's cost grows with the square of the window.
+  constexpr Index most_inputs = 512;
+  const Cut cut(catalogue, options_.rate, options_.seconds);
+  if (options_.factors_at_stored_rate && options_.rate > catalogue.rate && cut.inputs() <= most_inputs &&
+      network == 1 && options_.conditions.leave_activity())
+    resampler_ = std::make_shared<Matrix>(cut.window(Matrix::Identity(cut.inputs(), cut.inputs())));
 }
 
 /// Noise as preprocessing leaves it.
 Matrix WindowSampler::draw_noise(const Window& window, const std::vector<int>& channels,
                                  Random& random) const {
-  const Index samples = window.activity.cols();
+  const Index samples = window.samples();
   Matrix noise;
   if (window.noise == NoiseKind::recorded) {
     const ConstMatrixView recorded = recorded_noise_of(dataset_.catalogue(), split_);
-    noise = cut_window(dataset_.catalogue(), options_.rate, static_cast<double>(samples) / options_.rate,
-                       recorded.cols(), random, [&](Index first, Index count) {
-                         return Matrix(recorded(channels, Eigen::seqN(first, count)));
-                       });
+    const Cut cut(dataset_.catalogue(), options_.rate, static_cast<double>(samples) / options_.rate);
+    noise = cut.window(cut.take(recorded.cols(), random, [&](Index first, Index count) {
+      return Matrix(recorded(channels, Eigen::seqN(first, count)));
+    }));
   } else {
     noise = window.noise == NoiseKind::white
                 ? white_noise(std::ssize(channels), samples, random)
@@ -161,12 +189,14 @@ std::vector<int> WindowSampler::place_head(Window& window, const DrawnConditions
   };
   window.gain = as_recorded(record.gain());
   const auto mistake = options_.mismatch.draw<Mistake>(random);
+  // A thousand small allocations a window would queue the threads that feed a GPU.
+  const bool as_factors = window.resampler && !conditions.refolded;
   window.problem = {
       .gain = mistake == Mistake::none ? window.gain : as_recorded(dataset_.wrong_gain(window.head, mistake)),
       .position = std::move(record.position),
       .area = record.area,
-      .neighbours = catalogue.neighbours,
-      .regions = catalogue.regions,
+      .neighbours = as_factors ? Neighbours() : catalogue.neighbours,
+      .regions = as_factors ? Names() : catalogue.regions,
       .channels = chosen_from(catalogue.channels, channels),
       .sensors = chosen_from(record.electrodes, channels),
       .types = types,
@@ -190,28 +220,25 @@ void WindowSampler::add_scenario(Window& window, Random& random) const {
       centred(filtered.leftCols(window.activity.cols()));
 }
 
-Window WindowSampler::compose(int head, int simulation, Scenario scenario, Random& random) const {
+Window WindowSampler::compose(Window window, Random& random) const {
   const Catalogue& catalogue = dataset_.catalogue();
   // A stream of their own, so that the same window can be had under other conditions.
   Random chance(Random(random).bits(), Purpose::window_conditions);
   const DrawnConditions conditions = options_.conditions.draw(chance);
-  Window window;
-  window.head = head;
-  window.simulation = simulation;
-  window.scenario = scenario;
-  window.sources = catalogue.patterns[catalogue.simulations[simulation].pattern].regions;
+  window.sources = catalogue.patterns[catalogue.simulations[window.simulation].pattern].regions;
   const std::vector<int> channels = place_head(window, conditions, chance);
 
   double seconds = options_.seconds;
   if (conditions.longer && options_.noise.mixture.share(NoiseKind::recorded) == 0)
     seconds = std::max(seconds, std::min(seconds * chance.uniform(1, Conditions::longest),
                                          static_cast<double>(catalogue.samples - 1) / catalogue.rate));
-  window.activity =
-      cut_window(catalogue, options_.rate, seconds, catalogue.samples, random, [&](Index first, Index count) {
-        const SimulationRecord stored = dataset_.simulation(simulation, first, count);
-        return Matrix(stored.scale.asDiagonal() * stored.values.cast<float>().transpose());
-      });
-  if (scenario != Scenario::network && scenario != Scenario::none) {
+  const Cut cut(catalogue, options_.rate, seconds);
+  window.activity = cut.take(catalogue.samples, random, [&](Index first, Index count) {
+    const SimulationRecord stored = dataset_.simulation(window.simulation, first, count);
+    return Matrix(stored.scale.asDiagonal() * stored.values.cast<float>().transpose());
+  });
+  if (!window.resampler) window.activity = cut.window(window.activity);
+  if (window.scenario != Scenario::network && window.scenario != Scenario::none) {
     if (conditions.averaged) window.activity *= static_cast<float>(chance.log_uniform(0.1, 1));
     add_scenario(window, random);
   }
@@ -225,20 +252,28 @@ Window WindowSampler::compose(int head, int simulation, Scenario scenario, Rando
   return window;
 }
 
-Window WindowSampler::draw(std::int64_t index) const { return with_eeg(draw_factors(index)); }
-
-Window WindowSampler::draw_factors(std::int64_t index) const {
+Window WindowSampler::compose(std::int64_t index, std::shared_ptr<const Matrix> resampler) const {
   Random random(options_.seed, Purpose::window, {static_cast<int>(split_), index});
-  const int head = heads_[random.below(std::ssize(heads_))];
-  const auto scenario = options_.scenarios.mixture.draw<Scenario>(random);
-  const Pool& pool = pools_.at(dataset_.catalogue().heads[head].connectome);
-  const std::vector<int>& runs = scenario == Scenario::network ? pool.with_sources : pool.backgrounds;
-  return compose(head, runs[random.below(std::ssize(runs))], scenario, random);
+  Window window;
+  window.resampler = std::move(resampler);
+  window.head = heads_[random.below(std::ssize(heads_))];
+  window.scenario = options_.scenarios.mixture.draw<Scenario>(random);
+  const Pool& pool = pools_.at(dataset_.catalogue().heads[window.head].connectome);
+  const std::vector<int>& runs = window.scenario == Scenario::network ? pool.with_sources : pool.backgrounds;
+  window.simulation = runs[random.below(std::ssize(runs))];
+  return compose(std::move(window), random);
 }
+
+Window WindowSampler::draw(std::int64_t index) const { return with_eeg(compose(index, nullptr)); }
+
+Window WindowSampler::draw_factors(std::int64_t index) const { return compose(index, resampler_); }
 
 Window WindowSampler::draw(std::int64_t index, int head, int simulation) const {
   Random random(options_.seed, Purpose::window, {index, head, simulation});
-  return with_eeg(compose(head, simulation, Scenario::network, random));
+  Window window;
+  window.head = head;
+  window.simulation = simulation;
+  return with_eeg(compose(std::move(window), random));
 }
 
 }  // namespace candle

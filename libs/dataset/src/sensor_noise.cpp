@@ -40,8 +40,15 @@ SensorNoise::SensorNoise(const Config& config)
 }
 
 Matrix white_noise(Index channels, Index samples, Random& random) {
+  // Random::normal, in vectors of floats.
+  Eigen::ArrayXf radii(channels * samples);
+  Eigen::ArrayXf angles(radii.size());
+  for (Index i = 0; i < radii.size(); ++i) {
+    radii[i] = static_cast<float>(1 - random.uniform());
+    angles[i] = static_cast<float>(random.uniform(0, 2 * std::numbers::pi));
+  }
   Matrix noise(channels, samples);
-  for (float& value : noise.reshaped<Eigen::RowMajor>()) value = static_cast<float>(random.normal());
+  Eigen::ArrayXf::Map(noise.data(), noise.size()) = (-2 * radii.log()).sqrt() * angles.cos();
   return noise;
 }
 

@@ -72,7 +72,7 @@ class ConvDip final : public FixedCapNetwork {
   [[nodiscard]] at::Tensor losses(const Batch& batch) const override {
     const FormedWindows windows = form(batch);
     const at::Tensor estimate = forward(windows.eeg, batch.back().split_with_sizes(units, -1));
-    return 1 - (unit_samples(estimate) * unit_samples(windows.activity)).sum(-1).mean().unsqueeze(0);
+    return 1 - (unit_samples(estimate) * unit_samples(windows.activity())).sum(-1).mean().unsqueeze(0);
   }
 
  private:

@@ -57,7 +57,7 @@ class DeepSif final : public FixedCapNetwork {
   /// The summed squared error against the sources alone.
   [[nodiscard]] at::Tensor losses(const Batch& batch) const override {
     const FormedWindows windows = form(batch);
-    const at::Tensor error = forward(windows.eeg) - largest_to_one(windows.activity * batch.back());
+    const at::Tensor error = forward(windows.eeg) - largest_to_one(windows.activity() * batch.back());
     return error.square().sum({1, 2}).mean(0, true);
   }
 

@@ -6,6 +6,8 @@
 #include <c10/core/impl/VirtualGuardImpl.h>
 #include <torch/cuda.h>
 
+#include <algorithm>
+
 namespace candle {
 namespace {
 
@@ -43,7 +45,13 @@ std::vector<at::Tensor> TrainingDevice::upload(std::vector<at::Tensor> tensors) 
   const c10::StreamGuard copying(
       c10::impl::VirtualGuardImpl(at::kCUDA).getStreamFromGlobalPool(get(), /*isHighPriority=*/true));
   for (at::Tensor& tensor : tensors) {
-    tensor = tensor.to(get());
+    // Only pinned memory goes over without holding up other threads' calls. LibTorch's own copy would start a
+    // team of threads.
+    const at::Tensor plain = tensor.contiguous();
+    const at::Tensor pinned = plain.new_empty(plain.sizes(), plain.options().pinned_memory(true));
+    std::copy_n(static_cast<const char*>(plain.const_data_ptr()), plain.nbytes(),
+                static_cast<char*>(pinned.data_ptr()));
+    tensor = pinned.to(get());
     tensor.record_stream(stream_);
   }
   return tensors;

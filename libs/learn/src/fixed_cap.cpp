@@ -43,13 +43,17 @@ FixedCapNetwork::FixedCapNetwork(Layout layout, std::string title, std::string u
 
 Batch FixedCapNetwork::collate(std::span<const Window> windows, std::int64_t /*first*/) const {
   const std::int64_t count = std::ssize(windows);
-  const std::int64_t samples = windows.front().activity.cols();
-  Batch batch = {torch::empty({count, channels(), regions()}), torch::empty({count, samples, regions()}),
-                 torch::empty({count, samples, channels()}), torch::empty({count, 1, 1})};
+  const std::int64_t samples = windows.front().samples();
+  const std::int64_t coarse_samples = windows.front().activity.cols();
+  const auto& resampler = windows.front().resampler;
+  Batch batch = {torch::empty({count, channels(), regions()}),
+                 torch::empty({count, coarse_samples, regions()}), torch::empty({count, samples, channels()}),
+                 torch::empty({count, 1, 1}),
+                 resampler ? to_tensor(resampler->transpose()) : torch::empty({0, 0})};
   for (Index index = 0; index < count; ++index) {
     const Window& window = windows[index];
-    if (window.gain.rows() != channels() || window.gain.cols() != regions() ||
-        window.activity.cols() != samples)
+    if (window.gain.rows() != channels() || window.gain.cols() != regions() || window.samples() != samples ||
+        window.activity.cols() != coarse_samples)
       throw std::logic_error(title_ + " was given windows of several shapes");
     const float level = window.sensor_noise.norm() / std::sqrt(window.sensor_noise.size());
     matrix_at(batch[0], index) = window.gain;
@@ -60,11 +64,18 @@ Batch FixedCapNetwork::collate(std::span<const Window> windows, std::int64_t /*f
   return batch;
 }
 
+at::Tensor FormedWindows::resampled(const at::Tensor& coarse) const {
+  return resampler.numel() == 0 ? coarse : product(resampler.expand({coarse.size(0), -1, -1}), coarse);
+}
+
 FormedWindows FixedCapNetwork::form(const Batch& batch) {
-  const at::Tensor clean = product(batch[1], batch[0].mT());
+  FormedWindows windows{.resampler = batch[4], .coarse_activity = batch[1]};
+  const at::Tensor clean = windows.resampled(product(batch[1], batch[0].mT()));
   const at::Tensor eeg = at::addcmul(clean, batch[2], batch[3] * root_mean_square(clean));
-  const at::Tensor scale = root_mean_square(eeg).reciprocal();
-  return {.eeg = eeg * scale, .clean = clean * scale, .activity = batch[1], .scale = scale};
+  windows.scale = root_mean_square(eeg).reciprocal();
+  windows.eeg = eeg * windows.scale;
+  windows.clean = clean * windows.scale;
+  return windows;
 }
 
 at::Tensor FixedCapNetwork::standardised(const Matrix& eeg, double& deviation) const {

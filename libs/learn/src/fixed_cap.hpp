@@ -8,10 +8,15 @@ namespace candle {
 
 /// Signals are [windows, time, channels or regions].
 struct FormedWindows {
-  at::Tensor eeg;       ///< of unit mean square, with one scale for all channels
-  at::Tensor clean;     ///< the same without its noise
-  at::Tensor activity;  ///< not yet scaled
-  at::Tensor scale;     ///< [windows, 1, 1], by which the EEG was multiplied
+  /// Takes signals from the rate of `coarse_activity` to the network's.
+  [[nodiscard]] at::Tensor resampled(const at::Tensor& coarse) const;
+  [[nodiscard]] at::Tensor activity() const { return resampled(coarse_activity); }
+
+  at::Tensor resampler;        ///< [time, coarse time]; empty if the rates are the same
+  at::Tensor coarse_activity;  ///< not yet scaled
+  at::Tensor eeg = {};         ///< of unit mean square, with one scale for all channels
+  at::Tensor clean = {};       ///< the same without its noise
+  at::Tensor scale = {};       ///< [windows, 1, 1], by which the EEG was multiplied
 };
 
 /// A network for one cap and one atlas. Other caps reach it by spherical splines.
@@ -31,7 +36,7 @@ class FixedCapNetwork : public Network {
   [[nodiscard]] std::unique_ptr<Solver> solver(const Problem& problem, Names& notes) const final;
 
  protected:
-  static constexpr size_t factor_count = 4;
+  static constexpr size_t factor_count = 5;
 
   /// Forms the EEG where the batch is.
   static FormedWindows form(const Batch& batch);

@@ -9,7 +9,7 @@ namespace {
 using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
-/// `saved` is the five inputs and the states. `results` is the output, or with `d_output` the five gradients.
+/// `saved` is the five inputs and the chunks. `results` is the output, or with `d_output` the five gradients.
 template <class Real>
 KdaArrays<Real> arrays_of(const variable_list& saved, const at::Tensor& d_output,
                           const variable_list& results) {
@@ -24,7 +24,7 @@ KdaArrays<Real> arrays_of(const variable_list& saved, const at::Tensor& d_output
                          .decay = reals(saved[2]),
                          .beta = beta.data_ptr<float>(),
                          .gate = reals(saved[4]),
-                         .states = saved[5].defined() ? saved[5].data_ptr<float>() : nullptr};
+                         .saved = saved[5].defined() ? reals(saved[5]) : nullptr};
   if (!d_output.defined()) {
     arrays.output = reals(results[0]);
     return arrays;
@@ -45,22 +45,18 @@ void run(const variable_list& saved, const at::Tensor& d_output, const variable_
   else if (saved[0].scalar_type() == at::kFloat)
     gpu::run_kda(arrays_of<float>(saved, d_output, results));
   else
-    gpu::run_kda(arrays_of<std::uint16_t>(saved, d_output, results));
+    gpu::run_kda(arrays_of<gpu::Bfloat16>(saved, d_output, results));
 }
 
 struct FusedKda : torch::autograd::Function<FusedKda> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& projected, const at::Tensor& taps,
                             const at::Tensor& decay, const at::Tensor& beta, const at::Tensor& gate,
-                            bool keep_states) {
-    const std::int64_t size = decay.size(2) / beta.size(2);
-    const std::int64_t chunks = (beta.size(1) + kda_chunk - 1) / kda_chunk;
-    const variable_list saved = {
-        projected,
-        taps,
-        decay,
-        beta,
-        gate,
-        keep_states ? beta.new_empty({beta.size(0), beta.size(2), chunks, size, size}) : at::Tensor()};
+                            bool with_gradients) {
+    variable_list saved = {projected, taps, decay, beta, gate, {}};
+    const KdaArrays<float> shape = arrays_of<float>(saved, {}, {decay});
+    if (with_gradients)
+      saved.back() =
+          decay.new_empty({shape.windows, shape.heads, shape.chunks(), shape.saved_rows(), shape.size});
     at::Tensor output = decay.new_empty(decay.sizes());
     run(saved, {}, {output});
     context->save_for_backward(saved);

@@ -2,24 +2,13 @@
 
 #include <cmath>
 
+#include "attention.hpp"
+#include "gpu/gpu.hpp"
 #include "kda.hpp"
+#include "norms.hpp"
 #include "operators.hpp"
 
 namespace candle {
-namespace {
-
-at::Tensor rms_norm(const at::Tensor& x, const at::Tensor& gain) {
-  return x * (x.square().mean(-1, true) + norm_epsilon).rsqrt() * gain;
-}
-
-at::Tensor time_norm(const at::Tensor& x, const at::Tensor& gain, const at::Tensor& bias) {
-  const at::Tensor centred = x - x.mean(1, true);
-  return at::addcmul(bias, centred, (centred.square().mean(1, true) + norm_epsilon).rsqrt() * gain);
-}
-
-at::Tensor squared_relu(const at::Tensor& x) { return x.relu().square(); }
-
-}  // namespace
 
 ModelShape::ModelShape(const Config& config)
     : blocks(config.integer("model.blocks", {.low = 1, .high = 32})),
@@ -28,11 +17,18 @@ ModelShape::ModelShape(const Config& config)
       head_size(config.integer("model.head_size", {.low = 2, .high = 256})),
       attention_size(config.integer("model.attention_size", {.low = 2, .high = 1024})),
       precision(config.choice("train.precision", {"auto", "float32", "bfloat16"})),
-      fused_on_gpu(config.flag("train.cuda_kernels")) {}
+      fused_on_gpu(config.flag("train.cuda_kernels") && gpu::has_kernels()) {}
+
+bool ModelShape::uses_half(const at::Tensor& x) const {
+  return (precision == "auto" ? x.is_cuda() : precision == "bfloat16") && at::GradMode::is_enabled();
+}
 
 at::Tensor ModelShape::for_products(const at::Tensor& x) const {
-  const bool half = precision == "auto" ? x.is_cuda() : precision == "bfloat16";
-  return half && at::GradMode::is_enabled() ? x.to(at::kBFloat16) : x;
+  return uses_half(x) ? x.to(at::kBFloat16) : x;
+}
+
+bool ModelShape::fuses_half(const at::Tensor& x) const {
+  return fused_on_gpu && x.is_cuda() && uses_half(x) && width % gpu::pack == 0;
 }
 
 KdaLayer::KdaLayer(const ModelShape& shape) : shape_(shape) {
@@ -56,17 +52,18 @@ KdaLayer::KdaLayer(const ModelShape& shape) : shape_(shape) {
 at::Tensor KdaLayer::forward(const at::Tensor& x) const {
   // Each head's rate, and the norm's gain, scale the weights beside them and not the signals.
   const at::Tensor rate = log_decay_rate_.exp().unsqueeze(1).expand({-1, shape_.head_size}).flatten();
-  const auto low_rank = dense(x, at::cat({decay_down_, gate_down_})).chunk(2, -1);
-  const KdaInputs inputs{.projected = dense(x, qkv_),
+  const auto mapped = dense_parts(x, at::cat({qkv_, decay_down_, gate_down_, beta_}),
+                                  {qkv_.size(0), shape_.head_size, shape_.head_size, shape_.heads});
+  const KdaInputs inputs{.projected = mapped[0],
                          .taps = convolution_,
-                         .decay = dense(low_rank[0], decay_up_ * rate.unsqueeze(1), decay_bias_ * rate),
-                         .beta = dense(x, beta_).to(beta_.dtype()).sigmoid(),
-                         .gate = dense(low_rank[1], gate_up_, gate_bias_)};
+                         .decay = dense(mapped[1], decay_up_ * rate.unsqueeze(1), decay_bias_ * rate),
+                         .beta = mapped[3].to(beta_.dtype()).sigmoid(),
+                         .gate = dense(mapped[2], gate_up_, gate_bias_)};
   const bool fuses = shape_.head_size % kda_grain == 0 && (x.is_cpu() || shape_.fused_on_gpu);
   return dense(fuses ? fused_kda(inputs) : composed_kda(inputs), output_ * norm_gain_.repeat(shape_.heads));
 }
 
-GatedAttentionUnit::GatedAttentionUnit(const ModelShape& shape) {
+GatedAttentionUnit::GatedAttentionUnit(const ModelShape& shape) : shape_(shape) {
   input_ =
       add_weights("input", 4 * shape.width + shape.attention_size, shape.width, 1 / std::sqrt(shape.width));
   query_gain_ = add_constants("query_gain", shape.attention_size, 1);
@@ -76,18 +73,19 @@ GatedAttentionUnit::GatedAttentionUnit(const ModelShape& shape) {
   output_ = add_weights("output", shape.width, 2 * shape.width);
 }
 
-at::Tensor GatedAttentionUnit::forward(const at::Tensor& x) const {
-  const std::int64_t inner = output_.size(1);
-  const std::int64_t size = query_gain_.size(0);
-  const auto parts = at::silu(dense(x, input_)).split_with_sizes({inner, inner, size}, -1);
-  const auto adjusted = [&](const at::Tensor& gain, const at::Tensor& bias) {
-    return at::addcmul(bias.to(x.dtype()), parts[2], gain.to(x.dtype()));
+at::Tensor GatedAttentionUnit::forward(const at::Tensor& x, const at::Tensor& gain) const {
+  const std::int64_t size = shape_.attention_size;
+  const auto mapped = dense_parts(x, input_ * gain, {4 * shape_.width, size});
+  const at::Tensor shared = at::silu(mapped[1]);
+  const auto adjusted = [&](const at::Tensor& scales, const at::Tensor& bias) {
+    return at::addcmul(bias.to(x.dtype()), shared, scales.to(x.dtype()));
   };
   // The squared scores are divided by the key size and the window's length.
   const double scale = 1 / std::sqrt(size * x.size(1));
-  const at::Tensor scores =
-      product(adjusted(query_gain_ * scale, query_bias_ * scale), adjusted(key_gain_, key_bias_).mT());
-  return dense(parts[0] * product(squared_relu(scores), parts[1]), output_);
+  const auto attend = shape_.fuses_half(x) ? fused_attention : composed_attention;
+  return dense(
+      attend(mapped[0], adjusted(query_gain_ * scale, query_bias_ * scale), adjusted(key_gain_, key_bias_)),
+      output_);
 }
 
 Block::Block(const ModelShape& shape)
@@ -98,9 +96,13 @@ Block::Block(const ModelShape& shape)
       time_bias_(add_constants("time_bias", shape.width, 0)),
       norm_gain_(add_constants("norm_gain", shape.width, 1)) {}
 
-at::Tensor Block::forward(const at::Tensor& x) const {
-  const at::Tensor mixed = x + kda_->forward(shape_.for_products(time_norm(x, time_gain_, time_bias_)));
-  return mixed + attention_->forward(shape_.for_products(candle::rms_norm(mixed, norm_gain_)));
+Residual Block::forward(const Residual& x) const {
+  const auto norm = shape_.fuses_half(x.stream) ? fused_norm : composed_norm;
+  const Normed first = norm({.stream = x.stream, .branch = x.branch, .gain = time_gain_, .bias = time_bias_});
+  const Normed second =
+      norm({.stream = first.sum, .branch = kda_->forward(shape_.for_products(first.normed))});
+  return {.stream = second.sum,
+          .branch = attention_->forward(shape_.for_products(second.normed), norm_gain_)};
 }
 
 Backbone::Backbone(std::int64_t features, const ModelShape& shape)
@@ -117,9 +119,10 @@ at::Tensor Backbone::forward(const at::Tensor& coordinates, const at::Tensor& ba
   return after_input(product(coordinates, dense(basis, input_)));
 }
 
-at::Tensor Backbone::after_input(at::Tensor stream) const {
-  for (const auto& block : blocks_) stream = block->forward(stream);
-  return dense(shape_.for_products(stream), output_).to(stream.dtype());
+at::Tensor Backbone::after_input(const at::Tensor& stream) const {
+  Residual x{.stream = stream, .branch = {}};
+  for (const auto& block : blocks_) x = block->forward(x);
+  return dense(shape_.for_products(x.stream) + x.branch, output_);
 }
 
 }  // namespace candle

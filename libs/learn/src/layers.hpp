@@ -10,8 +10,12 @@ namespace candle {
 struct ModelShape {
   explicit ModelShape(const Config& config);
 
-  /// `x` in the type for a layer's products. Only training uses half precision.
+  /// Whether the products of a layer with this input are in half precision, which only training uses.
+  [[nodiscard]] bool uses_half(const at::Tensor& x) const;
   [[nodiscard]] at::Tensor for_products(const at::Tensor& x) const;
+
+  /// Whether the norms and the attention take their CUDA kernels.
+  [[nodiscard]] bool fuses_half(const at::Tensor& x) const;
 
   std::int64_t blocks;
   std::int64_t width;
@@ -38,10 +42,19 @@ class KdaLayer : public Layer {
 class GatedAttentionUnit : public Layer {
  public:
   explicit GatedAttentionUnit(const ModelShape& shape);
-  [[nodiscard]] at::Tensor forward(const at::Tensor& x) const;
+
+  /// For the input `x` times `gain`.
+  [[nodiscard]] at::Tensor forward(const at::Tensor& x, const at::Tensor& gain) const;
 
  private:
+  ModelShape shape_;
   at::Tensor input_, query_gain_, query_bias_, key_gain_, key_bias_, output_;
+};
+
+/// The sum of the two, which the next norm forms on its way. `branch` may be undefined.
+struct Residual {
+  at::Tensor stream;
+  at::Tensor branch;
 };
 
 /// KDA on features standardised along time, then the gated attention unit. Both add to a residual stream,
@@ -49,7 +62,7 @@ class GatedAttentionUnit : public Layer {
 class Block : public Layer {
  public:
   explicit Block(const ModelShape& shape);
-  [[nodiscard]] at::Tensor forward(const at::Tensor& x) const;
+  [[nodiscard]] Residual forward(const Residual& x) const;
 
  private:
   ModelShape shape_;
@@ -58,7 +71,7 @@ class Block : public Layer {
   at::Tensor time_gain_, time_bias_, norm_gain_;
 };
 
-/// Blocks between two linear maps.
+/// Blocks between two linear maps. The output has the precision of the products.
 class Backbone : public Layer {
  public:
   Backbone(std::int64_t features, const ModelShape& shape);
@@ -68,7 +81,7 @@ class Backbone : public Layer {
   [[nodiscard]] at::Tensor forward(const at::Tensor& coordinates, const at::Tensor& basis) const;
 
  private:
-  [[nodiscard]] at::Tensor after_input(at::Tensor stream) const;
+  [[nodiscard]] at::Tensor after_input(const at::Tensor& stream) const;
 
   ModelShape shape_;
   at::Tensor input_, output_;

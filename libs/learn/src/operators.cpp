@@ -1,5 +1,6 @@
 #include "operators.hpp"
 
+#include <ATen/TensorOperators.h>
 #include <torch/csrc/autograd/custom_function.h>
 
 #include "candle/core/gemm.hpp"
@@ -64,6 +65,43 @@ struct Product : torch::autograd::Function<Product> {
   }
 };
 
+/// The parts' gradients of x are added by the products that make them.
+struct DenseParts : torch::autograd::Function<DenseParts> {
+  static variable_list forward(AutogradContext* context, const at::Tensor& x, const at::Tensor& weights,
+                               at::IntArrayRef sizes) {
+    context->save_for_backward({x, weights});
+    variable_list parts;
+    for (const at::Tensor& rows : weights.split_with_sizes(sizes)) parts.push_back(dense(x, rows));
+    return parts;
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    const variable_list saved = context->get_saved_variables();
+    const at::Tensor x = saved[0].flatten(0, -2);
+    const at::Tensor d_x = at::empty_like(x);
+    const at::Tensor d_weights = at::empty_like(saved[1]);
+    std::int64_t first = 0;
+    for (const at::Tensor& gradient : gradients) {
+      const at::Tensor d_part = gradient.flatten(0, -2);
+      d_x.addmm_(d_part, saved[1].narrow(0, first, d_part.size(1)), /*beta=*/first > 0 ? 1 : 0);
+      d_weights.narrow(0, first, d_part.size(1)).addmm_(d_part.t(), x, /*beta=*/0);
+      first += d_part.size(1);
+    }
+    return {d_x.view_as(saved[0]), d_weights, {}};
+  }
+};
+
+struct SumOfSquares : torch::autograd::Function<SumOfSquares> {
+  static at::Tensor forward(AutogradContext* context, const at::Tensor& x) {
+    context->save_for_backward({x});
+    return x.norm(2, -1).square().sum();
+  }
+
+  static variable_list backward(AutogradContext* context, const variable_list& gradients) {
+    return {context->get_saved_variables()[0] * (2 * gradients[0])};
+  }
+};
+
 }  // namespace
 
 at::Tensor product(const at::Tensor& a, const at::Tensor& b) {
@@ -81,5 +119,14 @@ at::Tensor dense(const at::Tensor& x, const at::Tensor& weights, const at::Tenso
   const at::Tensor result = product(x.reshape({-1, x.size(-1)}), weights.t());
   return (bias.defined() ? result.add_(bias) : result).view(shape);
 }
+
+std::vector<at::Tensor> dense_parts(const at::Tensor& x, const at::Tensor& weights, at::IntArrayRef sizes) {
+  if (!has_own_kernel(x)) return DenseParts::apply(x, weights.to(x.dtype()), sizes);
+  variable_list parts = weights.split_with_sizes(sizes);
+  for (at::Tensor& part : parts) part = dense(x, part);
+  return parts;
+}
+
+at::Tensor sum_of_squares(const at::Tensor& x) { return SumOfSquares::apply(x); }
 
 }  // namespace candle

@@ -60,7 +60,7 @@ Batch PaperModel::collate(std::span<const Window> windows, std::int64_t first) c
 PaperModel::Output PaperModel::forward(const at::Tensor& eeg, const at::Tensor& whitener,
                                        const at::Tensor& range_projector, const at::Tensor& row_basis) const {
   Output output;
-  output.denoised = product(denoiser_ ? denoiser_->forward(eeg) : eeg, range_projector);
+  output.denoised = product(denoiser_ ? denoiser_->forward(eeg).to(eeg.dtype()) : eeg, range_projector);
   output.coordinates = product(output.denoised, whitener.mT());
   if (null_space_estimator_)
     output.unprojected = null_space_estimator_->forward(output.coordinates, row_basis);
@@ -73,13 +73,16 @@ at::Tensor PaperModel::losses(const Batch& batch) const {
   const FormedWindows windows = form(batch);
   const at::Tensor& whitener = batch[factor_count + 1];
   const at::Tensor row_basis = product(whitener, batch[factor_count]);
-  const at::Tensor activity = windows.activity * (windows.scale * batch[factor_count + 3]);
+  const at::Tensor activity = windows.coarse_activity * (windows.scale * batch[factor_count + 3]);
   const Output output = forward(windows.eeg, whitener, batch[factor_count + 2], row_basis);
 
   // The error's parts within and across the span of V are orthogonal, so the estimate need not be formed.
-  const auto energy = [&](const at::Tensor& values) { return (values * values).sum() / activity.numel(); };
-  const at::Tensor visible = energy(output.coordinates - product(activity, row_basis.mT()));
-  const at::Tensor error = null_space_estimator_ ? output.unprojected - activity : activity;
+  const auto values = static_cast<double>(windows.eeg.size(0) * windows.eeg.size(1) * regions());
+  const auto energy = [&](const at::Tensor& x) { return sum_of_squares(x) / values; };
+  const at::Tensor visible =
+      energy(output.coordinates - windows.resampled(product(activity, row_basis.mT())));
+  at::Tensor error = windows.resampled(-activity);
+  if (null_space_estimator_) error += output.unprojected;
   const at::Tensor hidden = energy(error) - energy(product(error, row_basis.mT()));
   const at::Tensor zero = at::zeros_like(hidden);
   return at::stack({visible + hidden, denoising_loss_ ? at::mse_loss(output.denoised, windows.clean) : zero,

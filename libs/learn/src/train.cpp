@@ -9,6 +9,7 @@
 #include "candle/core/log.hpp"
 #include "candle/inverse/methods.hpp"
 #include "candle/learn/trained_model.hpp"
+#include "gpu/gpu.hpp"
 #include "gradients.hpp"
 #include "run_folder.hpp"
 #include "scoring.hpp"
@@ -54,8 +55,8 @@ class Trainer {
         checkpoint_(fresh_checkpoint(data_, device_)),
         optimiser_(network(), config()),
         buckets_(optimiser_, group),
-        passes_(network(),
-                config().flag("train.cuda_graphs") && device_.is_gpu() && network().is_tied_to_layout()),
+        passes_(network(), config().flag("train.cuda_graphs") && device_.is_gpu() && gpu::has_kernels() &&
+                               network().is_tied_to_layout()),
         folder_(request.out, data_.identity(), group.is_root(), request.draw_curves),
         state_(folder_.resume(checkpoint_, optimiser_)) {}
 

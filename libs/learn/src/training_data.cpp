@@ -40,7 +40,10 @@ TrainingData::TrainingData(const TrainingRequest& request)
         drawing.set("mismatch={none: 0, conductivity: 0, electrodes: 0, both: 0, template: 1}");
         series.believe_told_gain();
       }
-      series.add(dataset, split, WindowOptions::from(drawing, rate, seed));
+      WindowOptions options = WindowOptions::from(drawing, rate, seed);
+      options.factors_at_stored_rate = std::ranges::all_of(
+          datasets_, [&](const DatasetReader& other) { return other.catalogue().rate == own.rate; });
+      series.add(dataset, split, std::move(options));
     }
     // Only the first must serve every purpose.
     for (const Split split : {Split::training, Split::validation})

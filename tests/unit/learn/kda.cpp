@@ -9,6 +9,7 @@
 #include "operators.hpp"
 
 #undef CHECK
+#include "gradients_of.hpp"
 #include "support/support.hpp"
 
 namespace candle {
@@ -28,20 +29,6 @@ at::Tensor recurrent_kda(const std::vector<at::Tensor>& inputs) {
   return at::stack(outputs, 1);
 }
 
-/// The output, then the gradient of a random linear function of it with respect to each input.
-template <class Function>
-std::vector<at::Tensor> output_and_gradients(const Function& function, std::vector<at::Tensor> inputs,
-                                             const at::Tensor& weights, at::ScalarType type) {
-  for (at::Tensor& input : inputs) input = input.to(type).detach().requires_grad_();
-  const at::Tensor output = function(inputs);
-  auto results =
-      torch::autograd::grad({(output * weights.to(type)).sum()}, inputs, {}, std::nullopt, false, true);
-  for (size_t i = 0; i < inputs.size(); ++i)
-    if (!results[i].defined()) results[i] = at::zeros_like(inputs[i]);
-  results.insert(results.begin(), output);
-  return results;
-}
-
 /// Each result's error, as a share of its norm, against the composed twin in double precision on the CPU.
 void check_against_twin(at::Tensor (*kda)(const KdaInputs&), at::Device device, at::ScalarType type,
                         double tolerance) {
@@ -49,13 +36,15 @@ void check_against_twin(at::Tensor (*kda)(const KdaInputs&), at::Device device, 
   for (const auto& shape : {std::pair(1, 32), {16, 32}, {35, 96}, {125, 128}, {20, 256}}) {
     const int time = shape.first;
     const int size = shape.second;
+    const int heads = size == 128 ? 4 : 2;  // the paper's shape has a CUDA kernel of its own
     for (const double shift : {-6.0, 0.0, 3.0}) {
       const auto rounded = [&](const at::Tensor& values) { return values.to(type); };
-      const std::vector<at::Tensor> inputs = {
-          rounded(torch::randn({2, time, 6 * size})), rounded(torch::randn({convolution_width, 6 * size})),
-          rounded(2 * torch::randn({2, time, 2 * size}) + shift), rounded(torch::rand({2, time, 2})),
-          rounded(torch::randn({2, time, 2 * size}))};
-      const at::Tensor weights = rounded(torch::randn({2, time, 2 * size}));
+      const std::vector<at::Tensor> inputs = {rounded(torch::randn({2, time, 3 * heads * size})),
+                                              rounded(torch::randn({convolution_width, 3 * heads * size})),
+                                              rounded(2 * torch::randn({2, time, heads * size}) + shift),
+                                              rounded(torch::rand({2, time, heads})),
+                                              rounded(torch::randn({2, time, heads * size}))};
+      const at::Tensor weights = rounded(torch::randn({2, time, heads * size}));
       const auto twin = [](const auto& x) { return composed_kda({x[0], x[1], x[2], x[3], x[4]}); };
       const auto tested = [&](const auto& x) {
         return kda({x[0].to(device), x[1].to(device, at::kFloat), x[2].to(device),

@@ -13,6 +13,7 @@ namespace {
 
 constexpr int lanes = 32;
 constexpr int warps = 16;
+constexpr int padding = 4;
 using Lanes = Eigen::Array<float, lanes, 1>;
 
 Lanes splat(float value) { return Lanes::Constant(value); }
@@ -37,16 +38,15 @@ void synchronise() {
 }
 
 template <bool TransposeA, bool TransposeB>
-void multiply(const float* a, const float* b, float* c, int rows, int columns, int depth, bool add) {
+void multiply(Rows<float> a, Rows<float> b, Rows<float> c, int rows, int columns, int depth, bool add) {
   for (int tile = worker() * 16; tile < rows / 16 * columns; tile += warps * 16)
     for (int cell = 0; cell < 16 * 16; ++cell) {
       const int row = tile / columns * 16 + cell / 16;
       const int column = tile % columns + cell % 16;
-      float sum = add ? c[row * columns + column] : 0;
+      float sum = add ? c[row][column] : 0;
       for (int k = 0; k < depth; ++k)
-        sum += a[TransposeA ? k * rows + row : row * depth + k] *
-               b[TransposeB ? column * depth + k : k * columns + column];
-      c[row * columns + column] = sum;
+        sum += (TransposeA ? a[k][row] : a[row][k]) * (TransposeB ? b[column][k] : b[k][column]);
+      c[row][column] = sum;
     }
 }
 
@@ -57,7 +57,7 @@ void multiply(const float* a, const float* b, float* c, int rows, int columns, i
 
 void run_as_block(const KdaArrays<float>& arrays, int index, bool ascending) {
   // What is read before it is written spoils the result, and what lies beyond the end must stay.
-  std::vector<float> workspace(arrays.workspace() + lanes, NAN);
+  std::vector<float> workspace(arrays.workspace(padding) + lanes, NAN);
   std::deque<std::binary_semaphore> turns;
   for (int place = 0; place < warps; ++place) turns.emplace_back(place == 0 ? 1 : 0);
   std::vector<std::jthread> threads;
@@ -69,7 +69,7 @@ void run_as_block(const KdaArrays<float>& arrays, int index, bool ascending) {
       warp.next_turn->release();
     });
   threads.clear();
-  CHECK(load(workspace.data() + arrays.workspace()).isNaN().all());
+  CHECK(load(workspace.data() + arrays.workspace(padding)).isNaN().all());
 }
 
 /// The output and the five gradients.
@@ -84,7 +84,7 @@ std::vector<Matrix> both_passes(const Run& run) {
   const Matrix beta = normal_matrix(steps, arrays.heads, 4).array().tanh().abs();
   const Matrix gate = normal_matrix(steps, inner, 5);
   const Matrix d_output = normal_matrix(steps, inner, 6);
-  Matrix states(arrays.windows * arrays.chunks() * inner, arrays.size);
+  Matrix saved(arrays.windows * arrays.chunks() * arrays.saved_rows(), inner);
   std::vector<Matrix> results = {gate,  projected, Matrix::Zero(arrays.windows, taps.size()),
                                  decay, beta,      gate};
   arrays.projected = projected.data();
@@ -92,7 +92,7 @@ std::vector<Matrix> both_passes(const Run& run) {
   arrays.decay = decay.data();
   arrays.beta = beta.data();
   arrays.gate = gate.data();
-  arrays.states = states.data();
+  arrays.saved = saved.data();
   arrays.output = results[0].data();
   run(arrays);
   arrays.d_output = d_output.data();

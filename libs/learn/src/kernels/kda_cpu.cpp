@@ -21,12 +21,14 @@ constexpr int worker() { return 0; }
 constexpr int workers() { return 1; }
 void synchronise() {}
 
+constexpr int padding = 0;
+
 template <bool TransposeA, bool TransposeB>
-void multiply(const float* a, const float* b, float* c, int rows, int columns, int depth, bool add) {
-  gemm(Gemm<float>{.a = {.data = a, .stride = TransposeA ? rows : depth, .transposed = TransposeA},
-                   .b = {.data = b, .stride = TransposeB ? depth : columns, .transposed = TransposeB},
-                   .c = c,
-                   .c_stride = columns,
+void multiply(Rows<float> a, Rows<float> b, Rows<float> c, int rows, int columns, int depth, bool add) {
+  gemm(Gemm<float>{.a = {.data = a.first, .stride = a.pitch, .transposed = TransposeA},
+                   .b = {.data = b.first, .stride = b.pitch, .transposed = TransposeB},
+                   .c = c.first,
+                   .c_stride = c.pitch,
                    .rows = rows,
                    .columns = columns,
                    .depth = depth,
@@ -40,7 +42,7 @@ void multiply(const float* a, const float* b, float* c, int rows, int columns, i
 #undef CANDLE_KERNEL
 
 void run_one_head(const KdaArrays<float>& arrays, int index) {
-  const LargeBuffer workspace(static_cast<Index>(arrays.workspace()));
+  const LargeBuffer workspace(static_cast<Index>(arrays.workspace(padding)));
   run_head(arrays, index, workspace.data());
 }
 

@@ -38,6 +38,9 @@ class Conditions {
   /// Whether windows may differ in their numbers of channels, regions or samples.
   [[nodiscard]] bool change_shapes() const;
 
+  /// Whether the activity is at most flipped.
+  [[nodiscard]] bool leave_activity() const;
+
  private:
   struct Chance {
     bool DrawnConditions::* condition;

@@ -4,10 +4,6 @@
 
 #include "candle/dataset/layout.hpp"
 
-namespace HighFive {
-class File;
-}
-
 namespace candle {
 
 /// Reads records as they are needed, so a data set may be larger than memory. Threads may read at once.
@@ -37,12 +33,10 @@ class DatasetReader {
   [[nodiscard]] bool simulation_is_sound(int index) const;
 
  private:
-  template <class T>
-  void read_row(const char* name, int row, T* values, Index count) const;
-  [[nodiscard]] std::uint64_t seal(const char* name, int index) const;
+  struct Records;
 
   Path path_;
-  std::shared_ptr<const HighFive::File> file_;
+  std::shared_ptr<const Records> records_;
   Catalogue catalogue_;
 };
 

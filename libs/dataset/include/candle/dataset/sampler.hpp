@@ -21,7 +21,8 @@ struct WindowOptions {
   SensorNoise noise = SensorNoise();
   Mixture mismatch = Mixture(Config(), "mismatch", mistake_names);
   Conditions conditions = Conditions();
-  std::vector<int> channels = {};  ///< ascending; if empty, all, or what the conditions choose
+  std::vector<int> channels = {};       ///< ascending; if empty, all, or what the conditions choose
+  bool factors_at_stored_rate = false;  ///< `draw_factors` may set `Window::resampler`
 };
 
 /// Throws an InputError if the options need what the data set lacks.
@@ -36,7 +37,8 @@ class WindowSampler {
   [[nodiscard]] size_t head_count() const { return heads_.size(); }
   [[nodiscard]] Window draw(std::int64_t index) const;
 
-  /// The same window without its `eeg`, for a trainer that forms it on its own device.
+  /// The same window without its `eeg`, for a trainer that forms it on its own device. Its problem may lack
+  /// the regions' names and neighbours.
   [[nodiscard]] Window draw_factors(std::int64_t index) const;
 
   /// A window of a chosen head and simulation, of whichever split, with no scenario added.
@@ -49,7 +51,10 @@ class WindowSampler {
     std::vector<int> backgrounds;
   };
 
-  [[nodiscard]] Window compose(int head, int simulation, Scenario scenario, Random& random) const;
+  [[nodiscard]] Window compose(std::int64_t index, std::shared_ptr<const Matrix> resampler) const;
+
+  /// `window` comes with its head, simulation, scenario and resampler.
+  [[nodiscard]] Window compose(Window window, Random& random) const;
 
   /// Sets the window's gain and problem, and returns which of the data set's channels it has.
   std::vector<int> place_head(Window& window, const DrawnConditions& conditions, Random& random) const;
@@ -61,6 +66,7 @@ class WindowSampler {
   Split split_;
   WindowOptions options_;
   Range band_;
+  std::shared_ptr<const Matrix> resampler_;  ///< null unless every window can do with it
   std::vector<int> heads_;
   std::map<int, Pool> pools_;
 };
