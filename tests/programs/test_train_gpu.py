@@ -1,6 +1,8 @@
 """Training on GPUs, against the CPU."""
 
+import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -50,6 +52,31 @@ def test_two_gpus_give_the_losses_of_one(tmp_path, dataset):
     for processes in (1, 2):
         run(*mpirun(processes), *command(dataset, tmp_path / str(processes), device="cuda", precision="float32"))
     assert_near(tmp_path / "2", tmp_path / "1", 1e-3)
+
+
+@needs_a_gpu
+@pytest.mark.parametrize("graphs", [False, True])
+def test_two_processes_sum_through_nccl(tmp_path, dataset, graphs):
+    """NCCL lets them share a GPU if it believes them to be on two hosts."""
+    gpu = {"device": "cuda", "precision": "float32", "cuda_graphs": graphs, "timeout": 60}
+    run(*command(dataset, tmp_path / "one", **gpu))
+    step = os.environ | {"SLURM_STEP_NUM_TASKS": "2", "SLURM_STEP_TASKS_PER_NODE": "2", "SLURM_LOCALID": "0"}
+    step |= {"SLURM_JOB_ID": str(os.getpid()), "NCCL_SOCKET_IFNAME": "lo", "NCCL_IB_DISABLE": "1"}
+
+    def task(rank):
+        run(*command(dataset, tmp_path / "two", **gpu), env=step | {"SLURM_PROCID": rank, "NCCL_HOSTID": rank})
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(task, "01"))
+    assert set(column(tmp_path / "two", "processes")) == {2}
+    assert_near(tmp_path / "two", tmp_path / "one", 1e-3)
+
+
+@needs_a_gpu
+def test_a_resumed_run_equals_an_unbroken_one(tmp_path, dataset):
+    for name, steps in (("whole", 8), ("resumed", 4), ("resumed", 8)):
+        run(*command(dataset, tmp_path / name, FIT_FOR_THE_KERNEL, device="cuda", steps=steps))
+    assert column(tmp_path / "resumed", "loss") == column(tmp_path / "whole", "loss")
 
 
 @needs_a_gpu

@@ -49,11 +49,13 @@ class DeviceMemory {
 
 /// A trial stays on one multiprocessor from its first step to its last, so steps need only the block's
 /// barrier.
-template <class Mass>
-__global__ void __launch_bounds__(most_threads) integrate(BatchView batch, std::int64_t steps) {
-  const ThreadNetwork<Mass> network{batch, static_cast<int>(blockIdx.x)};
+template <class Mass, bool InShared>
+__global__ void __launch_bounds__(most_threads) integrate(BatchView batch, int steps) {
+  extern __shared__ float shared[];
+  ThreadNetwork<Mass> network{batch, static_cast<int>(blockIdx.x)};
+  if (InShared) network.memory = shared;
   for (int slot = threadIdx.x; slot < batch.slots; slot += blockDim.x) network.start(slot);
-  for (std::int64_t step = 0; step < steps; ++step) {
+  for (int step = 0; step < steps; ++step) {
     __syncthreads();
     for (int slot = threadIdx.x; slot < batch.slots; slot += blockDim.x) network.advance(slot, step);
   }
@@ -64,8 +66,12 @@ struct Launch {
   static void run(const BatchInputs& inputs, std::int64_t steps, float* output) {
     DeviceMemory memory;
     const BatchView batch = inputs.place_in<Mass>(memory);
-    integrate<Mass>
-        <<<inputs.drives.size(), std::min(batch.slots, most_threads), 0, cudaStreamPerThread>>>(batch, steps);
+    constexpr size_t shared_bytes = 48 << 10;  // more would come out of the cache of the links
+    const size_t bytes = ThreadNetwork<Mass>::floats(batch) * sizeof(float);
+    const bool fits = bytes <= shared_bytes;
+    const auto kernel = fits ? integrate<Mass, true> : integrate<Mass, false>;
+    kernel<<<inputs.drives.size(), std::min(batch.slots, most_threads), fits ? bytes : 0,
+             cudaStreamPerThread>>>(batch, static_cast<int>(steps));
     check(cudaGetLastError());
     check(cudaMemcpyAsync(output, batch.output, inputs.output_size() * sizeof(float), cudaMemcpyDeviceToHost,
                           cudaStreamPerThread));

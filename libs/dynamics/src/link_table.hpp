@@ -10,7 +10,7 @@ struct Connectome;
 /// padded with links of no weight, so that their sums are independent chains of one length.
 struct LinkTable {
   /// `offset` is where the source's firing is, in values from the present step's first region.
-  struct Link {
+  struct alignas(8) Link {
     int offset = 0;
     float weight = 0;
   };

@@ -17,8 +17,8 @@ struct BatchInputs {
     view.slots = static_cast<int>(table.target.size());
     view.history = table.history;
     view.step = schedule.step;
-    view.burn_in_steps = schedule.burn_in_steps;
-    view.steps_per_sample = schedule.steps_per_sample;
+    view.burn_in_steps = static_cast<int>(schedule.burn_in_steps);
+    view.steps_per_sample = static_cast<int>(schedule.steps_per_sample);
     view.samples = schedule.samples;
     view.output_lanes = trials_per_batch;
   }
@@ -32,8 +32,7 @@ struct BatchInputs {
     placed.links = memory.copy(table.links);
     placed.drives = memory.copy(drives);
     placed.is_source = memory.copy(is_source);
-    placed.states = memory.floats(drives.size() * ThreadNetwork<Mass>::variables * view.slots);
-    placed.firing = memory.floats(drives.size() * 2 * (view.history + 1) * view.regions);
+    placed.memory = memory.floats(drives.size() * ThreadNetwork<Mass>::floats(view));
     placed.output = memory.floats(output_size());
     return placed;
   }

@@ -21,8 +21,8 @@ struct BatchView {
   int slots;  ///< regions, rounded up to whole warps
   int history;
   float step;
-  std::int64_t burn_in_steps;
-  std::int64_t steps_per_sample;
+  int burn_in_steps;
+  int steps_per_sample;
   std::int64_t samples;
   int output_lanes;
   const int* target;
@@ -30,8 +30,7 @@ struct BatchView {
   const LinkTable::Link* links;
   const TrialDrive* drives;
   const std::uint8_t* is_source;  ///< [trials, regions]
-  float* states;                  ///< [trials, variables, slots]
-  float* firing;                  ///< [trials, 2 (history + 1), regions]
+  float* memory;                  ///< [trials, `ThreadNetwork::floats`]
   float* output;                  ///< [regions, samples, output_lanes]
 };
 
@@ -41,6 +40,11 @@ struct ThreadNetwork {
   using State = Mass::State;
   static constexpr int variables = std::tuple_size_v<State>;
 
+  /// One trial's states [variables, slots], then its firing [2 (history + 1), regions].
+  static CANDLE_INLINE std::int64_t floats(const BatchView& view) {
+    return variables * view.slots + std::int64_t{2} * (view.history + 1) * view.regions;
+  }
+
   CANDLE_INLINE void start(int slot) const {
     const int region = batch.target[slot];
     if (region == batch.regions) return;
@@ -48,15 +52,20 @@ struct ThreadNetwork {
     for (int row = 0; row < 2 * ring(); ++row) firing(row)[region] = Mass::firing(State());
   }
 
-  CANDLE_INLINE void advance(int slot, std::int64_t step) const {
+  CANDLE_INLINE void advance(int slot, int step) const {
     const int region = batch.target[slot];
     if (region == batch.regions) return;
     const TrialDrive own = batch.drives[trial];
-    const float* present = firing(ring() + static_cast<int>(step % ring()));
+    const float* present = firing(ring() + step % ring());
     float input = 0;
-    for (int link = batch.group_start[slot / warp] + slot % warp; link < batch.group_start[slot / warp + 1];
-         link += warp)
-      input = mul_add(batch.links[link].weight, present[batch.links[link].offset], input);
+    const int end = batch.group_start[slot / warp + 1];
+#ifdef __CUDA_ARCH__
+#pragma unroll 8
+#endif
+    for (int index = batch.group_start[slot / warp] + slot % warp; index < end; index += warp) {
+      const LinkTable::Link link = batch.links[index];
+      input = mul_add(link.weight, present[link.offset], input);
+    }
 
     State state;
     for (int i = 0; i < variables; ++i) state[i] = variable(i, slot);
@@ -65,17 +74,17 @@ struct ThreadNetwork {
                     {input + own.mean_input, gain, own.deviation, normal(own.noise_key, region, step)},
                     batch.step);
     for (int i = 0; i < variables; ++i) variable(i, slot) = state[i];
-    const auto next = static_cast<int>((step + 1) % ring());
+    const int next = (step + 1) % ring();
     firing(next)[region] = firing(ring() + next)[region] = Mass::firing(state);
 
-    const std::int64_t kept = step + 1 - batch.burn_in_steps;
+    const int kept = step + 1 - batch.burn_in_steps;
     if (kept > 0 && kept % batch.steps_per_sample == 0)
       batch
           .output[(region * batch.samples + kept / batch.steps_per_sample - 1) * batch.output_lanes + trial] =
           Mass::output(state);
   }
 
-  static CANDLE_INLINE float normal(std::uint64_t key, int region, std::int64_t step) {
+  static CANDLE_INLINE float normal(std::uint64_t key, int region, int step) {
     const auto bits = Threefry(static_cast<Word>(key), static_cast<Word>(key >> 32U))
                           .draw(region / Threefry::per_draw, static_cast<Word>(step));
     const auto pair = region % 4 < 2 ? box_muller(bits[0], bits[1]) : box_muller(bits[2], bits[3]);
@@ -86,14 +95,15 @@ struct ThreadNetwork {
   /// that looking back never wraps.
   [[nodiscard]] CANDLE_INLINE int ring() const { return batch.history + 1; }
   [[nodiscard]] CANDLE_INLINE float* firing(int row) const {
-    return batch.firing + static_cast<std::int64_t>(trial * 2 * ring() + row) * batch.regions;
+    return memory + variables * batch.slots + static_cast<std::int64_t>(row) * batch.regions;
   }
   [[nodiscard]] CANDLE_INLINE float& variable(int index, int slot) const {
-    return batch.states[(trial * variables + index) * batch.slots + slot];
+    return memory[index * batch.slots + slot];
   }
 
   BatchView batch;
   int trial;
+  float* memory = batch.memory + trial * floats(batch);
 };
 
 }  // namespace candle::scalar

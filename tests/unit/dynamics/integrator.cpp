@@ -74,7 +74,7 @@ struct OnHost {
     const auto last = static_cast<int>(inputs.drives.size()) - 1;
     const scalar::ThreadNetwork<Mass> network{batch, last};
     for (int slot = 0; slot < batch.slots; ++slot) network.start(slot);
-    for (Index step = 0; step < schedule.steps(); ++step)
+    for (int step = 0; step < schedule.steps(); ++step)
       for (int slot = 0; slot < batch.slots; ++slot) network.advance(slot, step);
     *last_trial = lane_of(batch.output, last);
   }
