@@ -5,21 +5,21 @@ channels:
   - nodefaults
 dependencies:
   # Building
-  - gxx=14
-  - cmake>=3.25
+  - gxx=16
+  - cmake>=4.4
   - ninja
   - ccache
   # Libraries
-  - libtorch=2.10.0=cpu_mkl*
+  - libtorch=2.14.1=cpu_mkl*
   - openmpi=5.0
-  - hdf5=1.14.6=mpi_openmpi*
+  - hdf5=1.14.6=mpi_openmpi*  # the newest that libmatio takes; it holds back HighFive too
   - highfive=3.2
   - eigen=5.0
   - yaml-cpp=0.8
   - libboost-devel=1.91
   - doctest=2.5
   - libhwy=1.4
-  - fmt=12.1
+  - fmt=12.1  # that of libtorch
   - nanoflann=1.6
   - nlohmann_json=3.12
   - pugixml
@@ -29,12 +29,14 @@ dependencies:
   - libzip
   - zlib
   # The template head's data, and the peers that tests and benchmarks compare with
-  - python=3.11
+  - python=3.13  # that of pytorch
   - mne-base=1.13
   - nilearn=0.14
   - matplotlib-base
-  - tvb-library=2.10
-  - pytorch=2.10.0=cpu_mkl*
+  - numba
+  - pip
+  - pip: [tvb-library==2.10.0]  # conda-forge has it only for an older Python
+  - pytorch=2.14.1=cpu_mkl*
   - h5py
   - safetensors
   - pytest

@@ -24,7 +24,6 @@ if(CANDLE_CUDA_LEARN)
   # A target of its own, because nvcc takes none of the usual flags. TF32 needs an Ampere or later.
   add_library(candle_learn_gpu STATIC src/gpu/graph.cu src/gpu/kda.cu src/gpu/norms.cu src/gpu/pointwise.cu)
   set_source_files_properties(src/gpu/graph.cu PROPERTIES LANGUAGE CXX)
-  set_target_properties(candle_learn_gpu PROPERTIES CUDA_STANDARD 20)
   target_compile_options(candle_learn_gpu
                          PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr --extended-lambda --use_fast_math>)
   target_include_directories(candle_learn_gpu PRIVATE src)

@@ -51,3 +51,5 @@ if(NOT DEFINED TORCH_CUDA_ARCH_LIST AND NOT DEFINED ENV{TORCH_CUDA_ARCH_LIST})
   set(TORCH_CUDA_ARCH_LIST "8.0;9.0+PTX")
 endif()
 find_package(Torch REQUIRED)
+# The newest that CUDA 13.0 knows; LibTorch would ask for that of C++. Headers that nvcc reads must keep to it.
+set(CMAKE_CUDA_STANDARD 20)

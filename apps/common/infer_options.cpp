@@ -54,7 +54,7 @@ auto* number_into(double& number, const char* option, const char* unit, Range al
 }
 
 void require_one_of(const char* option, const std::string& value, const Names& allowed) {
-  if (std::ranges::count(allowed, value) == 0)
+  if (!std::ranges::contains(allowed, value))
     throw InputError(option, "is '{}', but must be one of {}", value, fmt::join(allowed, ", "));
 }
 

@@ -6,7 +6,6 @@ if(CANDLE_CUDA_DYNAMICS)
   enable_language(CUDA)
   # A target of its own, because nvcc takes none of the usual flags. Unasked fusing would change the bits.
   add_library(candle_dynamics_gpu STATIC src/cuda_integrator.cu)
-  target_compile_features(candle_dynamics_gpu PRIVATE cuda_std_20)
   target_compile_options(candle_dynamics_gpu PRIVATE --fmad=false --expt-relaxed-constexpr)
   target_compile_definitions(candle_dynamics_gpu PRIVATE EIGEN_NO_CUDA)
   find_package(CUDAToolkit REQUIRED)

@@ -1,7 +1,7 @@
 # A project of its own, since libFuzzer needs Clang. tools/fuzz configures it.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(candle_fuzz LANGUAGES C CXX)
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 foreach(package Eigen3 fmt hwy nanoflann nlohmann_json pugixml yaml-cpp ZLIB)

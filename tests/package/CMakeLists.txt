@@ -1,5 +1,5 @@
 # Someone else's project, which uses an installed candle.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(outside LANGUAGES CXX)
 
 find_package(candle 0.1 REQUIRED)

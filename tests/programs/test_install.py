@@ -14,6 +14,7 @@ from infer_helpers import REGION
 from package.install import library_specs
 
 PROGRAMS = ["candle-head", "simgen", "candle-train", "candle-infer", "candle-infer-model", "candle-eval"]
+SYSTEM_PATH = f"/usr/local/bin:{os.defpath}"
 HIDE = 'mount -t tmpfs none "$1" && mount -t tmpfs none "$2" && shift 2 && exec "$@"'
 
 
@@ -33,7 +34,7 @@ def elsewhere(prefix, tmp_path):
         pytest.skip("needs user namespaces, to hide the checkout")
     environment = Path(shutil.which("ninja")).parents[1].resolve()
     variables = {
-        "PATH": f"{prefix / 'bin'}:{os.defpath}",
+        "PATH": f"{prefix / 'bin'}:{SYSTEM_PATH}",
         "HOME": str(tmp_path),
         "OMPI_ALLOW_RUN_AS_ROOT": "1",
         "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
@@ -83,7 +84,7 @@ def test_a_prefix_that_cannot_be_made_is_named(tmp_path):
 
 
 def test_an_outside_project_links_the_libraries(elsewhere, prefix, cap, tmp_path):
-    if not all(shutil.which(tool, path=os.defpath) for tool in ("cmake", "c++", "make")):
+    if not all(shutil.which(tool, path=SYSTEM_PATH) for tool in ("cmake", "c++", "make")):
         pytest.skip("needs the system's own cmake, make and C++ compiler")
     shutil.copytree(ROOT / "tests/package", tmp_path / "project")
     # With -march=native, Eigen's allocations differ from the libraries' unless the package sees to it.

@@ -23,9 +23,9 @@ build:
 
 requirements:
   build:
-    - gxx_linux-64 14.*
+    - gxx_linux-64 16.*
     - sysroot_linux-64 # the newest C library that this machine can run; pin it to build for older ones
-    - cmake >=3.25
+    - cmake >=4.4
     - ninja
     # Only for their data: the template head, the caps and the font
     - mne-base 1.13.*
@@ -33,7 +33,7 @@ requirements:
     - matplotlib-base
   # The "Libraries" of environment.yml; a test keeps the two lists equal.
   host:
-    - libtorch 2.10.0.* cpu_mkl*
+    - libtorch 2.14.1.* cpu_mkl*
     - openmpi 5.0.*
     - hdf5 1.14.6.* mpi_openmpi*
     - highfive 3.2.*
@@ -77,8 +77,8 @@ tests:
         - tests/package/
     requirements:
       run:
-        - gxx_linux-64 14.*
-        - cmake >=3.25
+        - gxx_linux-64 16.*
+        - cmake >=4.4
         - ninja
 
 about:

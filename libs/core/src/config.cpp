@@ -119,7 +119,7 @@ std::string Config::text(const std::string& key) const {
 
 std::string Config::choice(const std::string& key, const Names& allowed) const {
   std::string value = text(key);
-  if (std::ranges::find(allowed, value) == allowed.end())
+  if (!std::ranges::contains(allowed, value))
     reject(key, fmt::format("must be one of {}", fmt::join(allowed, ", ")));
   return value;
 }

@@ -87,7 +87,7 @@ std::string read_bytes(const Path& file) {
 
 std::string read_text(const Path& file) {
   const std::string bytes = read_bytes(file);
-  if (bytes.find('\0') != std::string::npos) throw InputError(file, "is not UTF-8 text");
+  if (bytes.contains('\0')) throw InputError(file, "is not UTF-8 text");
   std::string text;
   text.reserve(bytes.size());
   for (size_t i = bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < bytes.size(); ++i) {

@@ -83,7 +83,7 @@ SampleExport::SampleExport(const std::string& choice, const Catalogue& catalogue
 
 void SampleExport::read_pairs(const Path& table, const Catalogue& catalogue) {
   const NamedTable rows(table, {"simulation"});
-  if (rows.rows().empty() || std::ranges::count(rows.titles(), "head") == 0)
+  if (rows.rows().empty() || !std::ranges::contains(rows.titles(), "head"))
     throw InputError(table, "must have the columns 'head' and 'simulation', and at least one row");
   for (const TableRow& row : rows.rows()) {
     const auto index_in = [&](const char* column, size_t limit) {

@@ -43,7 +43,7 @@ void coarsen_atlas(Window& window, Random& random) {
   const int kept =
       window.sources.empty() ? no_region : window.sources[random.below(std::ssize(window.sources))];
   for (const std::vector<int>& group : groups) {
-    const bool is_kept = std::ranges::count(group, kept) > 0;
+    const bool is_kept = std::ranges::contains(group, kept);
     const bool is_active = is_kept || 2 * std::ranges::count_if(group, is_source) >= std::ssize(group);
     if (is_active) sources.push_back(static_cast<int>(speakers.size()));
     speakers.push_back(*std::ranges::find(group, is_active, is_source));

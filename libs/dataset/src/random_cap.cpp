@@ -33,7 +33,7 @@ std::vector<int> spread_electrodes(const Points& sensors, int count, Random& ran
 
 std::vector<int> some_types(const Names& types, Random& random) {
   const auto left_out = random.below(4);  // gradiometers, magnetometers, or neither
-  const bool has_both = std::ranges::count(types, "grad") > 0 && std::ranges::count(types, "mag") > 0;
+  const bool has_both = std::ranges::contains(types, "grad") && std::ranges::contains(types, "mag");
   const bool with_eeg = random.below(3) == 0;
   std::vector<int> chosen;
   for (int channel = 0; channel < std::ssize(types); ++channel)

@@ -104,7 +104,7 @@ void require_windows(const Catalogue& catalogue, const WindowOptions& options) {
     catalogue.config.reject("sources.backgrounds", "must be above 0 for scenarios other than the network");
   const auto stored = stored_mistakes(catalogue.config);
   for (size_t kind = 1; kind < mistake_names.size(); ++kind)
-    if (options.mismatch.share(kind) > 0 && std::ranges::count(stored, static_cast<Mistake>(kind)) == 0)
+    if (options.mismatch.share(kind) > 0 && !std::ranges::contains(stored, static_cast<Mistake>(kind)))
       catalogue.config.reject("heads.mistakes",
                               fmt::format("must name '{0}' for mismatch.{0}", mistake_names[kind]));
   for (const Split split : all_splits)
@@ -179,7 +179,7 @@ std::vector<int> WindowSampler::place_head(Window& window, const DrawnConditions
     channels = random_cap(record.electrodes, catalogue.channel_types, conditions.channels, random);
   if (channels.empty()) {
     channels.resize(catalogue.channels.size());
-    std::iota(channels.begin(), channels.end(), 0);
+    std::ranges::iota(channels, 0);
   }
   const Names types = chosen_from(catalogue.channel_types, channels);
   const auto as_recorded = [&](const Matrix& gain) {

@@ -14,7 +14,7 @@ LinkTable::LinkTable(const Connectome& connectome, int width, int values_per_reg
     return region == regions ? 0 : connectome.row_start[region + 1] - connectome.row_start[region];
   };
   target.resize(regions);
-  std::iota(target.begin(), target.end(), 0);
+  std::ranges::iota(target, 0);
   // Regions close in number share sources, so sorting only among them keeps those in the first-level cache.
   const int stretch = 16 * width;
   for (int first = 0; first < regions; first += stretch)

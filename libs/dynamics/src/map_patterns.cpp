@@ -14,7 +14,7 @@ namespace {
 /// Where the `count` largest values are, the largest first.
 std::vector<int> largest(const Vector& values, Index count) {
   std::vector<int> order(values.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, std::greater(), [&](int index) { return values[index]; });
   order.resize(std::min(count, values.size()));
   return order;

@@ -22,7 +22,7 @@ std::pair<std::string, Path> named_file(const Config& config, const std::string&
 
 Contender read_method(const Config& config, const std::string& entry) {
   Names known = classical_methods();
-  if (std::ranges::count(known, lower_case(entry)) > 0) return {.name = lower_case(entry)};
+  if (std::ranges::contains(known, lower_case(entry))) return {.name = lower_case(entry)};
   if (entry == "candle") return {.name = entry, .source = TrainedModel(shipped_model_file())};
   const auto [name, file] = named_file(config, entry);
   known.emplace_back("candle");

@@ -84,7 +84,7 @@ void chart_overlap_and_calibration(std::vector<Chart>& charts, const Summary& su
 Names breakdowns_in(const Summary& summary) {
   Names found;
   for (const Stratum& stratum : summary.strata)
-    if (std::ranges::count(found, stratum.by) == 0 &&
+    if (!std::ranges::contains(found, stratum.by) &&
         (stratum.by == "subject" || std::ranges::count(summary.strata, stratum.by, &Stratum::by) > 1))
       found.push_back(stratum.by);
   return found;

@@ -38,7 +38,7 @@ std::string configured_lead_field(const Config& config) {
 Names lead_fields_of(const Config& config, const Catalogue& catalogue) {
   Names chosen = config.texts("eval.lead_fields");
   for (const std::string& name : chosen)
-    if (std::ranges::count(lead_field_names(), name) == 0)
+    if (!std::ranges::contains(lead_field_names(), name))
       config.reject("eval.lead_fields", "must list some of " + list_briefly(lead_field_names()));
   if (!chosen.empty()) return chosen;
   chosen = {configured_lead_field(config)};
@@ -168,7 +168,7 @@ std::vector<Condition> conditions_of(const Config& config, const Windows& test, 
   std::vector conditions{first};
   const auto vary = [&](std::string Condition::* factor, const Names& levels) {
     for (const std::string& level : levels) {
-      if (std::ranges::count(conditions, level, factor) > 0) continue;
+      if (std::ranges::contains(conditions, level, factor)) continue;
       conditions.push_back(first);
       conditions.back().*factor = level;
     }

@@ -77,7 +77,9 @@ std::optional<SampleSet> stimulation_set(const Config& config) {
     owner = run.prefix;
     return sample_of(run, head, window_ms);
   };
-  SampleSet set{.condition = {.experiment = Experiment::stimulation}, .names = {}, .load = load};
+  SampleSet set;
+  set.condition.experiment = Experiment::stimulation;
+  set.load = load;
   for (const StimulationRun& run : runs) set.names.push_back(run.name);
   return set;
 }

@@ -180,7 +180,7 @@ std::string as_markdown(const Table& table) {
     for (size_t column = 0; column < row.size(); ++column) {
       std::string text;
       for (const char letter : without_controls(row[column])) {
-        if (std::string_view("|<[\\`").find(letter) != std::string_view::npos) text += '\\';
+        if (std::string_view("|<[\\`").contains(letter)) text += '\\';
         text += letter;
       }
       widths[column] = std::max(widths[column], letters(row[column] = text));

@@ -26,7 +26,7 @@ std::map<int, Coil> read_coil_definitions(const Path& file) {
       if (!value) throw InputError(file, "'{}' defines neither a coil nor a point", line);
       return *value;
     };
-    if (line.find('"') != std::string_view::npos)
+    if (line.contains('"'))
       coil = &(coils[static_cast<int>(checked_count(number(1), "coil type", 0, 0xffff, file))] = {});
     else if (coil != nullptr)
       coil->push_back({.position = {number(1), number(2), number(3)},

@@ -17,7 +17,7 @@ namespace {
 constexpr size_t most_electrodes = 1024;
 
 bool is_one_of(const std::string& word, const Names& options) {
-  return std::ranges::find(options, lower_case(word)) != options.end();
+  return std::ranges::contains(options, lower_case(word));
 }
 
 /// Which fields hold the name and the two or three coordinates.

@@ -134,7 +134,7 @@ void add_solution(Writer& writer, const FifForward& forward, int kind, Index fir
 
 void write_fif_forward(const Path& file, const FifForward& forward) {
   for (const std::string& name : forward.channels)
-    if (name.size() > 15 || name.find(':') != std::string::npos)
+    if (name.size() > 15 || name.contains(':'))
       throw InputError(file, "cannot hold the channel name '{}': FIF allows 15 letters, and no colon", name);
   const Index coils = std::ssize(forward.sensors.coils);
   Writer writer;

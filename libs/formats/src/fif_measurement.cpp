@@ -92,7 +92,7 @@ Gains read_measurement(const File& file, RecordingFile& recording) {
                                   .type = type,
                                   .unit = in_si ? units.at(record.unit) : "",
                                   .in_si = in_si,
-                                  .is_bad = std::ranges::find(bad, record.name) != bad.end()});
+                                  .is_bad = std::ranges::contains(bad, record.name)});
     gains.raw.push_back(record.range * record.calibration);
     gains.processed.push_back(record.calibration);
   }

@@ -214,7 +214,7 @@ RecordingFile open_fif(const Path& file) {
   Collector collector(*part, recording);
   collector.add(*part);
   for (int number = 0; const auto next = next_part(*part, file, number); ++number) {
-    if (number == most_parts || *next == file || std::ranges::count(recording.files, *next) > 0)
+    if (number == most_parts || *next == file || std::ranges::contains(recording.files, *next))
       throw InputError(file, "has parts that go round in a circle, or more than {}", most_parts);
     part = std::make_unique<const File>(recording.files.emplace_back(*next));
     RecordingFile other;

@@ -128,7 +128,7 @@ void write(HighFive::File& file, const std::string& name, const void* values, co
   struct Checksummed {
     static void apply(hid_t list) { H5Pset_fletcher32(list); }
   };
-  const bool is_empty = std::ranges::count(shape, 0) > 0;
+  const bool is_empty = std::ranges::contains(shape, 0);
   HighFive::DataSetCreateProps creation;
   if (!is_empty) {
     creation.add(HighFive::Chunking(std::vector<hsize_t>(shape.begin(), shape.end())));

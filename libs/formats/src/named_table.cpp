@@ -20,7 +20,7 @@ std::string title_of(const std::string& field) {
 NamedTable::NamedTable(const Path& file, const Names& key_titles) : file_(file) {
   const std::string text = as_utf8(read_text(file));
   const auto is_key = [&](const std::string& field) {
-    return std::ranges::count(key_titles, title_of(field)) > 0;
+    return std::ranges::contains(key_titles, title_of(field));
   };
   const auto find_header = [&] {
     const auto found = std::ranges::find_if(

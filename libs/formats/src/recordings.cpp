@@ -81,7 +81,7 @@ std::vector<Path> search_folder(const Path& folder) {
     const std::string name = entry->path().filename();
     std::error_code broken_link;
     const bool is_folder = entry->is_directory(broken_link);
-    if (name.starts_with('.') || std::ranges::find(passed_over, name) != passed_over.end() ||
+    if (name.starts_with('.') || std::ranges::contains(passed_over, name) ||
         (is_folder && !visited.insert(fs::canonical(entry->path())).second))
       entry.disable_recursion_pending();
     else if (!is_folder && is_recording(entry->path()))

@@ -9,13 +9,6 @@ namespace {
 
 constexpr Index piece_bytes = 1 << 17;  // stays in the cache while each channel is picked out of it
 
-template <class Bits>
-Bits swapped(Bits bits) {
-  if constexpr (sizeof bits == 2) return __builtin_bswap16(bits);
-  if constexpr (sizeof bits == 4) return __builtin_bswap32(bits);
-  return static_cast<Bits>(__builtin_bswap64(bits));
-}
-
 template <class T, class Bits>
 void decode_as(const SampleBlock& block, const std::byte* bytes, double gain, std::span<float> samples) {
   const Index stride = block.time_stride;
@@ -23,7 +16,8 @@ void decode_as(const SampleBlock& block, const std::byte* bytes, double gain, st
   for (float& sample : samples) {
     Bits bits = 0;
     std::memcpy(&bits, bytes, sizeof bits);
-    sample = static_cast<float>(gain * static_cast<double>(std::bit_cast<T>(swap ? swapped(bits) : bits)));
+    sample =
+        static_cast<float>(gain * static_cast<double>(std::bit_cast<T>(swap ? std::byteswap(bits) : bits)));
     bytes += stride;
   }
 }

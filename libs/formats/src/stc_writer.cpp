@@ -29,8 +29,7 @@ void write_stc(const Path& file, const std::vector<int>& vertices, std::span<con
     const Index count = std::min(block, activity.cols() - first);
     for (Index region = 0; region < activity.rows(); ++region)
       for (Index t = 0; t < count; ++t)
-        of_region(region + 1, t) =
-            __builtin_bswap32(std::bit_cast<std::uint32_t>(activity(region, first + t)));
+        of_region(region + 1, t) = std::byteswap(std::bit_cast<std::uint32_t>(activity(region, first + t)));
     for (Index t = 0; t < count; ++t) frames.col(t) = of_region.col(t)(rows);
     stream.write(reinterpret_cast<const char*>(frames.data()), frames.rows() * count * 4);
   }

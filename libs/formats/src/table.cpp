@@ -17,7 +17,7 @@ char find_separator(const std::vector<std::string_view>& lines) {
         const auto parts = words(field);
         return parts.size() > 1 && parse_number(parts[0]) && parse_number(parts[1]);
       };
-      return line.find(candidate) != std::string_view::npos &&
+      return line.contains(candidate) &&
              std::ranges::none_of(split(line, std::string(1, candidate)), holds_two_numbers);
     };
     if (2 * std::ranges::count_if(lines, separates) >

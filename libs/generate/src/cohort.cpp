@@ -41,7 +41,7 @@ Cohort::Cohort(const Config& config)
       variation_(config),
       mistakes_(stored_mistakes(config)),
       seed_(config.seed()) {
-  if (std::ranges::count(mistakes_, Mistake::template_head) > 0) {
+  if (std::ranges::contains(mistakes_, Mistake::template_head)) {
     auto [subject, atlas, sensors] = load({});
     template_ = build_head(subject, std::move(atlas), std::move(sensors), options_.conductivity);
   }

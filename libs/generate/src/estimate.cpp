@@ -30,7 +30,7 @@ double seconds_of_simulations(const Plan& plan) {
   };
   time_batch();  // once to touch the memory
   std::vector<int> all(catalogue.simulations.size());
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   return time_batch() *
          static_cast<double>(std::ssize(plan.batches(all)) * plan.simulations.node_steps_per_run()) /
          static_cast<double>(probe.node_steps_per_run());

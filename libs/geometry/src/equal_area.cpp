@@ -50,7 +50,7 @@ std::vector<int> equal_area_patches(const Points& sphere, const std::vector<doub
   // mean.
   constexpr int rounds = 150;
   constexpr int candidates = 8;
-  const double mean_area = std::accumulate(areas.begin(), areas.end(), 0.0) / count;
+  const double mean_area = std::ranges::fold_left(areas, 0.0, std::plus()) / count;
   const double squared_radius = 4.0 / count;
   std::vector<double> price(count);
   for (int round = 0; round < rounds; ++round) {

@@ -103,7 +103,7 @@ SurfaceSearch::SurfaceSearch(const Mesh& mesh) : tree_(std::make_unique<Tree>())
   tree_->mesh = mesh;
   tree_->normals = vertex_normals(mesh);
   std::vector<int> triangles(mesh.triangles.size());
-  std::iota(triangles.begin(), triangles.end(), 0);
+  std::ranges::iota(triangles, 0);
   std::vector<Box> boxes;
   for (const int triangle : triangles) {
     const Corners corners = tree_->corners(triangle);

@@ -53,7 +53,7 @@ void put_left_first(Subject& subject) {
   Mesh& mesh = subject.cortex.mesh;
   const std::vector<bool> left = left_vertices_of(mesh, subject.from_template.inverse());
   std::vector<int> order(left.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   subject.cortex.left_vertices = static_cast<int>(
       std::ranges::stable_partition(order, [&](int vertex) { return left[vertex]; }).begin() - order.begin());
   if (!std::ranges::is_sorted(order))

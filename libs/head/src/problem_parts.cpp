@@ -27,7 +27,7 @@ Problem with_merged_regions(Problem problem, const RegionGroups& groups) {
       area[group] += problem.area[region];
       for (const int touching : problem.neighbours[region])
         if (const int other = group_of[touching];
-            other != group && other != no_region && std::ranges::count(neighbours[group], other) == 0)
+            other != group && other != no_region && !std::ranges::contains(neighbours[group], other))
           neighbours[group].push_back(other);
     }
     position[group] /= area[group];

@@ -131,8 +131,7 @@ Atlas load_hemisphere(const Subject& subject, const std::string& choice, const H
 
 bool is_medial_wall(const std::string& name) {
   const std::string lower = lower_case(name);
-  return lower == "unknown" || lower == "corpuscallosum" || lower == "???" ||
-         lower.find("medial_wall") != std::string::npos;
+  return lower == "unknown" || lower == "corpuscallosum" || lower == "???" || lower.contains("medial_wall");
 }
 
 std::vector<bool> used_regions(const Atlas& atlas) {

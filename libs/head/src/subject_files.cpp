@@ -77,8 +77,8 @@ void find_loose(SubjectFiles& files, const SubjectOptions& options) {
   std::vector<Path> meshes = all;
   std::erase_if(meshes, [](const Path& file) {
     const std::string name = file.filename().string();
-    return !has_surface_extension(file) || name.find(".label.") != std::string::npos ||
-           name.find(".func.") != std::string::npos || name.find(".shape.") != std::string::npos;
+    return !has_surface_extension(file) || name.contains(".label.") || name.contains(".func.") ||
+           name.contains(".shape.");
   });
   if (options.cortex.empty()) files.cortex = find_loose_cortex(meshes);
   if (options.shells.empty())

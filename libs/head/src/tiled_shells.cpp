@@ -27,7 +27,7 @@ TiledShell::TiledShell(const Mesh& original, double inside_conductivity, double 
     : jump(inside_conductivity - outside_conductivity), sum(inside_conductivity + outside_conductivity) {
   const Index count = std::ssize(original.vertices);
   std::vector<int> order(count);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   sort_into_tiles(original.vertices, order);
   mesh = reordered(original, order);
   std::ranges::sort(mesh.triangles, {},

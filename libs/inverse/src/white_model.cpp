@@ -12,7 +12,7 @@ namespace {
 
 /// As in MNE-Python, one type of sensor decides: gradiometers, else magnetometers, else electrodes.
 Eigen::ArrayXd sensitivity(const Problem& problem) {
-  const auto has = [&](const char* type) { return std::ranges::count(problem.types, type) > 0; };
+  const auto has = [&](const char* type) { return std::ranges::contains(problem.types, type); };
   const std::string chosen = has("grad") ? "grad" : has("mag") ? "mag" : "eeg";
   Eigen::ArrayXd sum = Eigen::ArrayXd::Zero(problem.gain.cols());
   for (Index channel = 0; channel < problem.gain.rows(); ++channel)

@@ -81,7 +81,7 @@ Config Checkpoint::stored_config(const TensorFile& contents, const Path& file) {
     throw InputError(file, "is not a model from candle-train");
   const std::string architecture = field(contents, "architecture", file);
   if (parse_number(field(contents, "format_version", file)).value_or(format_version + 1) > format_version ||
-      std::ranges::count(architectures(), architecture) == 0)
+      !std::ranges::contains(architectures(), architecture))
     throw InputError(file, "was made by a newer version of this program; upgrade it");
   Config stored = Config::from_yaml(field(contents, "configuration", file), file);
   stored.set("model.architecture=" + architecture);  // the first models had no such setting

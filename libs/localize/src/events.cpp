@@ -74,9 +74,8 @@ std::vector<std::pair<std::string, std::vector<int>>> group_by_label(const Names
   for (const std::string& name : wanted) {
     std::vector<int>& found = groups.emplace_back(name, std::vector<int>()).second;
     for (const std::string& label : known)
-      if (places.contains(name)
-              ? label == name
-              : ("/" + squeezed(label) + "/").find("/" + squeezed(name) + "/") != std::string::npos)
+      if (places.contains(name) ? label == name
+                                : ("/" + squeezed(label) + "/").contains("/" + squeezed(name) + "/"))
         found.insert(found.end(), places[label].begin(), places[label].end());
     if (found.empty())
       throw InputError(file, "has no event '{}'; it has {}", name,

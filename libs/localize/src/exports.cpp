@@ -47,7 +47,7 @@ struct Hemisphere {
 };
 
 struct Exporter {
-  [[nodiscard]] bool wants(const char* output) const { return std::ranges::count(outputs, output) > 0; }
+  [[nodiscard]] bool wants(const char* output) const { return std::ranges::contains(outputs, output); }
 
   /// Thinned files also get a vertex of each region, so those are counted first.
   [[nodiscard]] Index stc_stride(const Matrix& activity) const {

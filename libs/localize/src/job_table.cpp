@@ -22,7 +22,7 @@ JobTable::JobTable(const Path& file) : NamedTable(file, {"recording"}), table_fi
   for (const char* known : {"subject", "head", "electrodes", "trans", "noise_cov", "resection", "mask",
                             "contacts", "bad", "event", "start", "end", "patient"})
     for (const std::string& title : titles())
-      if (std::ranges::count(titles(), known) == 0 && is_misspelling(title, known))
+      if (!std::ranges::contains(titles(), known) && is_misspelling(title, known))
         throw InputError(file, "has an unknown column '{}'; did you mean '{}'?", title, known);
 }
 

@@ -143,7 +143,7 @@ Names Localizer::run(const Path& recording, const LocalizeOptions& options, cons
   if (reader.met_non_numbers())
     notes.emplace_back("Some samples were no numbers; each took the value before it.");
   method.show_strongest(white, problem.noise_covariance.has_value(),
-                        std::ranges::count(options.outputs, "report") > 0, result);
+                        std::ranges::contains(options.outputs, "report"), result);
   write_result(out, result, options);
 
   Names lines = notes;

@@ -24,7 +24,7 @@ Method::Method(MethodOptions options) : options_(std::move(options)) {
     if (options_.regularisation)
       throw InputError("--regularisation", "is for the classical methods; a model finds its own");
     model_.emplace(options_.model.empty() ? shipped_model_file() : options_.model);
-  } else if (std::ranges::count(classical_methods(), options_.name) == 0) {
+  } else if (!std::ranges::contains(classical_methods(), options_.name)) {
     throw InputError("--method", "is '{}', but must be one of candle, {}", options_.name,
                      fmt::join(classical_methods(), ", "));
   }

@@ -28,7 +28,7 @@ struct Graph {
       edges.emplace_back(node_of(channel.sensor), other);
     }
     group.resize(sensors.size() + unplaced.size());
-    std::iota(group.begin(), group.end(), 0);
+    std::ranges::iota(group, 0);
     for (const auto& [from, to] : edges)
       if (to >= 0) std::ranges::replace(group, int{group[from]}, int{group[to]});
   }

@@ -10,8 +10,8 @@ namespace {
 
 std::string frame_by_name(const Path& file) {
   const std::string name = lower_case(file.filename().string());
-  if (name.find("space-mni") != std::string::npos) return "mni";
-  return name.find("space-surface") != std::string::npos ? "surface" : "scanner";
+  if (name.contains("space-mni")) return "mni";
+  return name.contains("space-surface") ? "surface" : "scanner";
 }
 
 Points read_contacts(const Head& head, const Path& file, const std::string& frame) {

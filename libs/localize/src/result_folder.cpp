@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 constexpr const char* sources_name = "sources.h5";
 
 void write_files(const Path& folder, const Result& result, const Names& outputs) {
-  const auto wants = [&](const char* output) { return std::ranges::count(outputs, output) > 0; };
+  const auto wants = [&](const char* output) { return std::ranges::contains(outputs, output); };
   fs::create_directory(folder);
   std::optional<SourceView> view;
   if (wants("report") || wants("figure")) view.emplace(result.head, result.overlay, result.plan.rate);

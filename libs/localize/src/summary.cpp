@@ -117,7 +117,7 @@ std::string summary_json(const Result& result, const Names& files) {
 Names summarised_files(const Path& folder) {
   Names files;
   for (const Json& name : read_summary(folder).value("files", Json::array()))
-    if (name.is_string() && name.get<std::string>().find('/') == std::string::npos &&
+    if (name.is_string() && !name.get<std::string>().contains('/') &&
         name.get<std::string>().find_first_not_of('.') == 0)
       files.push_back(name);
   return files;

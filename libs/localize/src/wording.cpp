@@ -93,9 +93,8 @@ std::string methods_paragraph(const Result& result) {
           : fmt::format(" Hum at {} Hz was fitted over half a second at a time and subtracted.",
                         fmt::join(result.plan.notches, " and ")),
       segments_in_words(result.plan), result.reference, result.head.atlas.names.size(),
-      result.head.configuration.find("\nleadfield:") == std::string::npos
-          ? "a three-layer boundary-element model"
-          : "another program's model",
+      !result.head.configuration.contains("\nleadfield:") ? "a three-layer boundary-element model"
+                                                          : "another program's model",
       result.head.is_template ? "the fsaverage template" : "the subject's own head", result.method,
       result.noise,
       result.solution->probability

@@ -37,14 +37,14 @@ double lower_tail(const std::vector<size_t>& ranks, size_t most) {
   for (const size_t rank : ranks)
     for (size_t sum = most + 1; sum-- > 0;)
       chance[sum] = (chance[sum] + (sum >= rank ? chance[sum - rank] : 0)) / 2;
-  return std::accumulate(chance.begin(), chance.end(), 0.0);
+  return std::ranges::fold_left(chance, 0.0, std::plus());
 }
 
 }  // namespace
 
 Mean mean_of(std::span<const double> values) {
   const auto count = static_cast<double>(values.size());
-  const double mean = std::accumulate(values.begin(), values.end(), 0.0) / count;
+  const double mean = std::ranges::fold_left(values, 0.0, std::plus()) / count;
   if (values.size() < 2) return {.value = mean, .error = std::numeric_limits<double>::quiet_NaN()};
   double squares = 0;
   for (const double value : values) squares += (value - mean) * (value - mean);
@@ -65,7 +65,7 @@ double wilcoxon_p(std::span<const double> differences) {
 
 std::vector<double> holm_corrected(const std::vector<double>& p_values) {
   std::vector<size_t> order(p_values.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](size_t index) { return p_values[index]; });
   std::vector<double> corrected(p_values.size());
   double running = 0;

@@ -110,7 +110,7 @@ DisplayCortex::DisplayCortex(const Head& head, const Overlay& overlay) : contact
 
 int DisplayCortex::middle_of(int wanted, const Head& head) const {
   std::vector<int> vertices(region.size());
-  std::iota(vertices.begin(), vertices.end(), 0);
+  std::ranges::iota(vertices, 0);
   return std::ranges::min(vertices, {}, [&](int vertex) {
     return (mesh.vertices[vertex] - head.regions.position[wanted]).norm() +
            (region[vertex] == wanted ? 0 : 1);

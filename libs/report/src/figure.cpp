@@ -171,7 +171,7 @@ Image SourceView::figure(const ShownSegment& segment) const {
   if (!regions.empty())
     draw_scale(image, lettering, layer.estimate->map(regions), layer.units + " (strength)");
   draw_views(image, lettering, parts_->cortex, colour_shares(*layer.estimate));
-  const bool has_outline = std::ranges::count(parts_->cortex.outline, 1) > 0;
+  const bool has_outline = std::ranges::contains(parts_->cortex.outline, 1);
   const std::string key = std::string(has_outline ? "Blue line: resection. " : "") +
                           (parts_->cortex.contacts.empty() ? "" : "Blue dots: contacts.");
   lettering.write(image, key, {30, signals_top - 61}, small, Lettering::left, 600);

@@ -113,7 +113,7 @@ std::vector<bool> worth_naming(const Names& names) {
                            "c4",  "t7", "t8", "t3", "t4", "o1", "o2"};
   std::vector<bool> named;
   for (const std::string& name : names)
-    named.push_back(std::ranges::count(landmarks, lower_case(name.substr(0, name.find('.')))) > 0);
+    named.push_back(std::ranges::contains(landmarks, lower_case(name.substr(0, name.find('.')))));
   if (std::ranges::count(named, true) < 3)
     for (size_t i = 0; i < names.size(); i += divide_up(std::ssize(names), 12)) named[i] = true;
   return named;

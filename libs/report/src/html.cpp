@@ -7,7 +7,7 @@ namespace candle {
 std::string escaped(std::string_view text) {
   std::string safe;
   for (const char letter : text) {
-    if (std::string_view("&<>\"'").find(letter) == std::string_view::npos)
+    if (!std::string_view("&<>\"'").contains(letter))
       safe += letter;
     else
       safe += "&#" + std::to_string(static_cast<int>(letter)) + ";";

@@ -99,7 +99,7 @@ Json segment_json(const ShownSegment& segment, const SourceView::Parts& parts, I
 SourceView::SourceView(const Head& head, const Overlay& overlay, double rate) {
   std::vector<ScalpMap> maps;
   for (const char* type : {"eeg", "mag", "grad"})
-    if (std::ranges::count(head.sensors.types(), type) > 0) maps.emplace_back(head, type);
+    if (std::ranges::contains(head.sensors.types(), type)) maps.emplace_back(head, type);
   parts_ = std::make_unique<const Parts>(
       Parts{.head = head, .rate = rate, .cortex = {head, overlay}, .maps = std::move(maps)});
 }

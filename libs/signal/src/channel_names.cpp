@@ -12,7 +12,7 @@ namespace {
 bool is_common_reference(std::string_view key) {
   static const Names references = {"ref", "le",  "re", "ar",  "av",  "avg",
                                    "car", "cms", "g2", "a12", "m12", "aa"};
-  return std::ranges::find(references, key) != references.end();
+  return std::ranges::contains(references, key);
 }
 
 /// In lower case, with today's names, and without the prefix that says what kind of signal it is.

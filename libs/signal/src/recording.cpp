@@ -26,7 +26,7 @@ std::optional<int> trigger_row(const Recording& recording) {
 
 std::vector<int> Recording::all_rows() const {
   std::vector<int> rows(channels.size());
-  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::iota(rows, 0);
   return rows;
 }
 

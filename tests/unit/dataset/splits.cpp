@@ -29,7 +29,7 @@ TEST_CASE("three items give one of each split, and many give the fractions") {
   const auto many = interleaved_splits(1113, {0.7, 0.15, 0.15});
   CHECK(std::ranges::count(many, Split::training) == 779);
   CHECK(std::ranges::count(many, Split::test) == 167);
-  CHECK(std::ranges::count(interleaved_splits(50, {0.8, 0.2, 0}), Split::test) == 0);
+  CHECK(!std::ranges::contains(interleaved_splits(50, {0.8, 0.2, 0}), Split::test));
 }
 
 TEST_CASE("no subject is in the test and in another split") {

@@ -16,7 +16,7 @@ TEST_CASE("an icosphere is closed, outward and nested in the next") {
   CHECK(!find_open_edge(sphere));
   CHECK(vertex_normals(sphere)[77].dot(sphere.vertices[77]) > 0.999);
   const auto areas = vertex_areas(sphere);
-  CHECK(std::accumulate(areas.begin(), areas.end(), 0.0) ==
+  CHECK(std::ranges::fold_left(areas, 0.0, std::plus()) ==
         doctest::Approx(4 * std::numbers::pi).epsilon(0.01));
   CHECK(undo_subdivision(sphere).value().triangles == icosphere(2).triangles);
   sphere.triangles.pop_back();

@@ -110,8 +110,7 @@ Shells shells_of(const Volume& t1, const Mesh& cortex = Phantom::cortex()) {
 }
 
 bool mentions(const Names& notes, std::string_view words) {
-  return std::ranges::any_of(notes,
-                             [&](const std::string& note) { return note.find(words) != std::string::npos; });
+  return std::ranges::any_of(notes, [&](const std::string& note) { return note.contains(words); });
 }
 
 }  // namespace

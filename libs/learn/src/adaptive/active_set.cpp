@@ -27,7 +27,7 @@ std::vector<int> active_set(const Vector& probability, const Points& positions) 
   constexpr size_t most_considered = 128;
 
   std::vector<int> likeliest(probability.size());
-  std::iota(likeliest.begin(), likeliest.end(), 0);
+  std::ranges::iota(likeliest, 0);
   std::ranges::stable_sort(likeliest, std::greater(), [&](int region) { return probability[region]; });
   const size_t count = best_overlapping_count(probability, likeliest);
   std::vector<int> active(likeliest.begin(), likeliest.begin() + static_cast<Index>(count));

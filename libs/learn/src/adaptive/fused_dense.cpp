@@ -35,7 +35,7 @@ struct DenseLayer {
   }
 
   [[nodiscard]] bool has(Varies varies) const {
-    return std::ranges::count(inputs, varies, &Input::varies) > 0;
+    return std::ranges::contains(inputs, varies, &Input::varies);
   }
   [[nodiscard]] In weights_of(const Input& input) const { return rows_of(weights).from(0, input.first); }
 

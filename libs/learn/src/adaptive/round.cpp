@@ -92,11 +92,11 @@ void Round::update(const Observation& seen, Belief& belief) const {
   const Pooled pooled = run.pool(own);
   const at::Tensor overall = update_regions(seen, is_survey_ ? own : pooled.over_slices, belief);
 
-  const Route touching{.features = width / 2, .graph = seen.cortex.touching};
-  const std::vector<Route> routes =
-      is_survey_ ? std::vector{touching, Route{.features = width / 2, .graph = seen.cortex.near}}
-                 : std::vector{touching, Route{.features = width / 4, .delay = 1},
-                               Route{.features = width / 4, .delay = -1}};
+  std::vector<Route> routes = {{.features = width / 2, .graph = seen.cortex.touching}};
+  if (is_survey_)
+    routes.push_back({.features = width / 2, .graph = seen.cortex.near});
+  else
+    for (const int delay : {1, -1}) routes.push_back({.features = width / 4, .delay = delay});
   belief.slice_state = (*mixed_)({own, run.exchange(own, routes), belief.region_state, pooled.over_regions});
   belief.log_variance =
       (*variance_)({seen.alone, seen.in_step, belief.slice_state}, classical_step_).flatten(1).clamp(-8, 9);

@@ -1,8 +1,13 @@
 #pragma once
 
 #include <functional>
-#include <highfive/highfive.hpp>
 #include <string>
+
+// GCC 16 takes a base class that is already made for uninitialised.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#include <highfive/highfive.hpp>
+#pragma GCC diagnostic pop
 
 #include "candle/core/error.hpp"
 #include "candle/core/matrix.hpp"
