@@ -53,6 +53,7 @@ class Nothing(nn.Module):
         {"model.denoising_loss": False},
         {"model.null_space_loss": False},
         {"train.precision": "bfloat16"},
+        {"model.rate": 250},  # the activity is then resampled where the batch is
     ],
     ids=str,
 )

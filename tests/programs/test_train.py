@@ -133,3 +133,15 @@ def test_the_demo_runs_from_end_to_end(tmp_path):
     printed = run(ROOT / "tools" / "demo", *settings(TINY_DATA, TINY_TRAINING), env=environment).stdout
     assert printed.count("Dice") == printed.count("HD95") == 2
     assert "sLORETA" in (tmp_path / "simulated" / "report.html").read_text()
+
+
+def test_a_data_set_that_was_compressed_trains_alike(tmp_path, dataset, trained):
+    """As h5repack leaves it. Such arrays cannot be read from the file directly."""
+    shutil.copytree(dataset, tmp_path / "data")
+    with h5py.File(tmp_path / "data/dataset.h5", "r+") as file:
+        for name in ("simulations/activity", "heads/leadfield", "heads/note"):
+            file.move(name, "plain")
+            file.create_dataset(name, data=file["plain"], compression="gzip").attrs.update(file["plain"].attrs)
+            del file["plain"]
+    run(*command(tmp_path / "data", tmp_path / "run"))
+    assert column(tmp_path / "run", "loss") == column(trained, "loss")

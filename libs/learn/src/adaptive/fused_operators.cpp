@@ -9,6 +9,8 @@ namespace candle::adaptive {
 namespace {
 
 struct Backward final : torch::autograd::Node {
+  explicit Backward(std::function<Tensors(const Tensors&)> derivative) : function(std::move(derivative)) {}
+
   Tensors apply(Tensors&& gradients) override {
     for (size_t output = 0; output < gradients.size(); ++output)
       gradients[output] =
@@ -94,8 +96,9 @@ bool needs_gradient(const Tensors& inputs) {
 void record_backward(const Tensors& inputs, const Tensors& outputs,
                      std::function<Tensors(const Tensors&)> backward) {
   if (!needs_gradient(inputs)) return;
-  const std::shared_ptr<Backward> node(new Backward, torch::autograd::deleteNode);
-  node->function = std::move(backward);
+  // LibTorch 2.10 holds its nodes in a std::shared_ptr, and 2.14 in a pointer of its own.
+  const decltype(torch::autograd::Edge::function) node(
+      std::unique_ptr<torch::autograd::Node>(std::make_unique<Backward>(std::move(backward))));
   node->set_next_edges(torch::autograd::collect_next_edges(inputs));
   torch::autograd::set_history(outputs, node);
 }
