@@ -18,7 +18,7 @@ from recording_files import read_table, write_edf
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 # Of SLURM, Open MPI and CMake.
 FOREIGN_OPTIONS = re.compile(
-    "--(mpi|gpus|gres|cpus|ntasks|nodes|array|dependency|signal|requeue|mem|partition|account)"
+    "--(bind-to|mpi|gpus|gres|cpus|ntasks|nodes|array|dependency|signal|requeue|mem|partition|account)"
 )
 
 

@@ -70,7 +70,7 @@ struct KdaHead {
     return {arrays.saved + number * arrays.saved_rows() * size, size};
   }
 
-  CANDLE_KERNEL Lanes read(Rows<const Real> values, int row, int column) const {
+  [[nodiscard]] CANDLE_KERNEL Lanes read(Rows<const Real> values, int row, int column) const {
     if (row >= 0 && exists(row + ahead)) prefetch(values[row + ahead] + column);
     return exists(row) ? load(values[row] + column) : splat(0);
   }

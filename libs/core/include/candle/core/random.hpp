@@ -52,7 +52,7 @@ class Random {
 
   std::vector<int> permutation(int count) {
     std::vector<int> order(count);
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     for (int last = count - 1; last > 0; --last) std::swap(order[last], order[below(last + 1)]);
     return order;
   }
