@@ -112,7 +112,8 @@ def test_a_failed_job_ends_the_chain_and_a_bad_one_is_not_queued(tmp_path, submi
 
 
 def test_a_job_on_one_node_needs_no_setting_of_mpi(tmp_path, tiny, submit):
-    site = "simgen_job=(--nodes=1 --ntasks=2); prepare_environment() { unset ${!OMPI_MCA_*}; }"
+    forget = "unset $(compgen -e OMPI_MCA_ | grep -vx OMPI_MCA_memory)"  # ASan needs that one
+    site = f"simgen_job=(--nodes=1 --ntasks=2); prepare_environment() {{ {forget}; }}"
     assert outcome(*submit("simgen", "settings.yaml", "--out", tmp_path / "data", site=site)) == {"COMPLETED"}
     assert results(tmp_path / "data") == results(tiny.folder / "data")
 
