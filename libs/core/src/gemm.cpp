@@ -41,6 +41,12 @@ struct Kernel {
     return count >= lanes ? hn::LoadU(d, from) : hn::LoadN(d, from, std::max<Index>(count, 0));
   }
 
+  /// The processor does not foresee runs as short as those of a block.
+  static HWY_INLINE void prefetch(const T* first, Index count) {
+    constexpr Index line = 64 / sizeof(T);
+    for (Index i = 0; i < count + line - 1; i += line) hwy::Prefetch(first + i);
+  }
+
   static HWY_INLINE void transpose(Lanes (&rows)[lanes]) {
     HWY_UNROLL(4)
     for (Index round = 1; round < lanes; round *= 2) {
@@ -62,22 +68,38 @@ struct Kernel {
     };
     if (!b.transposed) {
       for (Index k = 0; k < depth; ++k)
-        for (Index column = 0; column < columns; column += lanes)
+        for (Index column = 0; column < columns; column += lanes) {
+          hwy::Prefetch(b.data + (k + 4) * b.stride + column);
           hn::Store(load_some(b.data + k * b.stride + column, columns - column), d, place(k, column));
+        }
       return;
     }
     for (Index column = 0; column < columns; column += lanes)
       for (Index k = 0; k < depth; k += lanes) {
         Lanes square[lanes];
         HWY_UNROLL(16)
-        for (Index i = 0; i < lanes; ++i)
-          square[i] =
-              column + i < columns ? load_some(b.data + (column + i) * b.stride + k, depth - k) : hn::Zero(d);
+        for (Index i = 0; i < lanes; ++i) {
+          const T* from = b.data + (column + i) * b.stride + k;
+          hwy::Prefetch(from + lanes * b.stride);
+          square[i] = column + i < columns ? load_some(from, depth - k) : hn::Zero(d);
+        }
         transpose(square);
         T* target = place(k, column);
         HWY_UNROLL(16)
         for (Index i = 0; i < lanes; ++i) hn::Store(square[i], d, target + i * tile_columns);
       }
+  }
+
+  /// A transposed a into strips of [depth, tile_rows], because its columns would evict each other.
+  static void pack_rows(const T* a, Index stride, Index rows, Index depth, T* strips) {
+    const Index whole = rows / tile_rows * tile_rows;
+    for (Index k = 0; k < depth; ++k) {
+      const T* column = a + k * stride;
+      T* target = strips + k * tile_rows;
+      for (Index r = 0; r < whole; r += tile_rows)
+        hwy::CopyBytes<tile_rows * sizeof(T)>(column + r, target + r * depth);
+      for (Index r = whole; r < rows; ++r) target[whole * depth + r - whole] = column[r];
+    }
   }
 
   /// Up to `tile_rows` rows of a, whose elements lie `Step` apart, times one panel.
@@ -101,6 +123,7 @@ struct Kernel {
         hwy::Prefetch(c[r] + v * lanes);
       }
     }
+    HWY_UNROLL(4)
     for (Index k = 0; k < tile.depth; ++k) {
       Lanes b[Vectors];
       for (Index v = 0; v < Vectors; ++v) b[v] = hn::Load(d, tile.b.data + k * tile_columns + v * lanes);
@@ -130,29 +153,29 @@ struct Kernel {
     }
   }
 
-  /// `block.b` is packed. A transposed a is copied first, because its columns would evict each other.
-  static void multiply_block(const Gemm<T>& block, T* copy) {
+  /// `block.b` is packed. Each tile asks for a share of the rows of a that come next.
+  static void multiply_block(const Gemm<T>& block, T* strips) {
+    const Operand<T> a = block.a;
+    const Index tiles = block_rows / tile_rows * divide_up(block.columns, tile_columns);
+    Gemm<T> tile = block;
     for (Index first = 0; first < block.rows; first += block_rows) {
       const Index rows = std::min(block_rows, block.rows - first);
-      Operand<T> a = block.a;
-      a.data = block.a.at(first, 0);
-      if (a.transposed) {
-        for (Index k = 0; k < block.depth; ++k)
-          for (Index r = 0; r < rows; r += lanes)
-            hn::Store(load_some(a.at(r, k), rows - r), d, copy + k * block_rows + r);
-        a = {.data = copy, .stride = block_rows, .transposed = true};
-      }
-      Gemm<T> tile = block;
-      tile.a = a;
+      if (a.transposed) pack_rows(a.at(first, 0), a.stride, rows, block.depth, strips);
+      const Index next_rows = std::min(block_rows, block.rows - first - rows);
+      const Index runs = a.transposed && next_rows > 0 ? block.depth : next_rows;
+      const Index share = divide_up(runs, tiles);
+      Index run = 0;
       for (Index r = 0; r < rows; r += tile_rows)
         for (Index column = 0; column < block.columns; column += tile_columns) {
-          tile.a.data = a.at(r, 0);
+          for (const Index end = std::min(run + share, runs); run < end; ++run)
+            prefetch(a.at(first + rows, 0) + run * a.stride, a.transposed ? next_rows : block.depth);
+          tile.a.data = a.transposed ? strips + r * block.depth : a.at(first + r, 0);
           tile.b.data = block.b.data + column * block.run;
           tile.c = block.c + (first + r) * block.c_stride + column;
           tile.rows = std::min(tile_rows, rows - r);
           tile.columns = std::min(tile_columns, block.columns - column);
           if (a.transposed)
-            multiply_tile<block_rows>(tile);
+            multiply_tile<tile_rows>(tile);
           else
             multiply_tile<1>(tile);
         }
