@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <flat_set>
 #include <fstream>
+#include <ranges>
 
 #include "byte_reader.hpp"
 #include "candle/formats/source_writers.hpp"
@@ -25,11 +27,17 @@ void write_stc(const Path& file, const std::vector<int>& vertices, std::span<con
   std::vector<int> rows;
   rows.reserve(vertices.size());
   for (const int vertex : vertices) rows.push_back(vertex_region[vertex] + 1);
+  const auto used =
+      std::flat_set<int>(std::from_range, rows | std::views::filter([](int row) { return row > 0; }));
   for (Index first = 0; first < activity.cols(); first += block) {
     const Index count = std::min(block, activity.cols() - first);
-    for (Index region = 0; region < activity.rows(); ++region)
+    for (const int row : used) {
+      const float* samples = activity.row(row - 1).data() + first;
+      // The processor cannot follow so many streams by itself.
+      __builtin_prefetch(samples + std::min(2 * block, activity.cols() - first));
       for (Index t = 0; t < count; ++t)
-        of_region(region + 1, t) = std::byteswap(std::bit_cast<std::uint32_t>(activity(region, first + t)));
+        of_region(row, t) = std::byteswap(std::bit_cast<std::uint32_t>(samples[t]));
+    }
     for (Index t = 0; t < count; ++t) frames.col(t) = of_region.col(t)(rows);
     stream.write(reinterpret_cast<const char*>(frames.data()), frames.rows() * count * 4);
   }

@@ -36,10 +36,10 @@ WhiteModel::WhiteModel(const Problem& problem)
     : depth_prior(depth_weights(sensitivity(problem))),
       neighbours(problem.neighbours),
       knows_noise_level(problem.noise_covariance.has_value()) {
-  const Eigen::MatrixXd white = noise_whitener(problem);
   const RowMatrix<double> exact = problem.gain.cast<double>();
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(
-      times(times(white, times(exact, exact.transpose())), white.transpose()));
+  const Eigen::MatrixXd gram = times(exact, exact.transpose());
+  const Eigen::MatrixXd white = noise_whitener(problem, gram);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(times(times(white, gram), white.transpose()));
   const RowMatrix<double> turned = times(solver.eigenvectors().transpose(), white);
   const double scale = 1 / std::sqrt(solver.eigenvalues().mean());
   whitener = turned.cast<float>();

@@ -26,13 +26,13 @@ Eigen::MatrixXd principal_rows(const Eigen::MatrixXd& symmetric, double floor, d
 
 }  // namespace
 
-Eigen::MatrixXd noise_whitener(const Problem& problem) {
+Eigen::MatrixXd noise_whitener(const Problem& problem, const Eigen::MatrixXd& gram) {
   Eigen::VectorXd scale(problem.gain.rows());
   for (Index channel = 0; channel < scale.size(); ++channel)
     scale[channel] = 1 / usual_noise(problem.types.empty() ? "eeg" : problem.types[channel]);
-  const RowMatrix<double> gain = scale.asDiagonal() * problem.gain.cast<double>();
+  const Eigen::MatrixXd scaled_gram = scale.asDiagonal() * gram * scale.asDiagonal();
   // Single precision leaves about 1e-14 of the power in a direction that has been removed.
-  Eigen::MatrixXd basis = principal_rows(times(gain, gain.transpose()), 1e-12, 0) * scale.asDiagonal();
+  Eigen::MatrixXd basis = principal_rows(scaled_gram, 1e-12, 0) * scale.asDiagonal();
   if (basis.rows() == 0) throw InputError("the lead field is zero at every channel that is used");
   if (!problem.noise_covariance) return basis;
   // As in MNE-Python, noise at the coils is taken to be independent of that at the electrodes.

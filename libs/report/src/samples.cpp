@@ -45,6 +45,9 @@ HWY_INLINE void fill_triangle(Samples& samples, const Corner a, const Corner b, 
   const int top = within(std::min({a.y, b.y, c.y}) - 0.01F, samples.height);
   const int bottom = within(std::max({a.y, b.y, c.y}), samples.height);
   const float scale = 1 / area;
+  const size_t width = samples.width;
+  float* const depths = samples.depth.data();
+  std::uint32_t* const colours = samples.colour.data();
   for (int x = left; x < right; x += static_cast<int>(hn::Lanes(d))) {
     const auto on_row = hn::FirstN(d, right - x);
     const Vec across = hn::Iota(d, static_cast<float>(x) - a.x);
@@ -56,17 +59,21 @@ HWY_INLINE void fill_triangle(Samples& samples, const Corner a, const Corner b, 
       const Vec of_b = hn::MulAdd(down, hn::Set(d, a.x - c.x), b_across);
       const Vec of_c = hn::MulAdd(down, hn::Set(d, b.x - a.x), c_across);
       const Vec of_a = hn::Sub(hn::Set(d, 1), hn::Add(of_b, of_c));
-      const size_t place = static_cast<size_t>(y) * samples.width + x;
+      const size_t place = y * width + x;
       const Vec depth = between(a.depth, b.depth, c.depth, of_b, of_c);
       const auto inside = hn::And(on_row, hn::Ge(hn::Min(of_a, hn::Min(of_b, of_c)), hn::Set(d, slack)));
-      const auto seen = hn::And(inside, hn::Gt(depth, hn::LoadU(d, &samples.depth[place])));
+      const Vec nearest = hn::LoadU(d, depths + place);
+      const auto seen = hn::And(inside, hn::Gt(depth, nearest));
       const Words colour =
           hn::IfThenElse(hn::RebindMask(words, hn::Ge(of_a, hn::Max(of_b, of_c))), hn::Set(words, a.colour),
                          hn::IfThenElse(hn::RebindMask(words, hn::Ge(of_b, of_c)), hn::Set(words, b.colour),
                                         hn::Set(words, c.colour)));
-      hn::BlendedStore(depth, seen, d, &samples.depth[place]);
-      hn::BlendedStore(lit(colour, between(a.facing, b.facing, c.facing, of_b, of_c)),
-                       hn::RebindMask(words, seen), words, &samples.colour[place]);
+      // Whole vectors, since AVX2's masked store is very slow on AMD's processors.
+      hn::StoreU(hn::IfThenElse(seen, depth, nearest), d, depths + place);
+      hn::StoreU(hn::IfThenElse(hn::RebindMask(words, seen),
+                                lit(colour, between(a.facing, b.facing, c.facing, of_b, of_c)),
+                                hn::LoadU(words, colours + place)),
+                 words, colours + place);
     }
   }
 }

@@ -118,13 +118,13 @@ std::string SourceView::viewer(const std::vector<ShownSegment>& segments, const 
   for (const ShownSegment& segment : segments)
     data["segments"].push_back(segment_json(segment, *parts_, std::ssize(segments)));
 
-  std::string html(embedded::viewer_markup);
-  html += R"(<script id="data" type="application/json">)";
-  // Without a '<', no name can end the element.
-  html += fmt::format(
-      "{}", fmt::join(split(data.dump(-1, ' ', false, Json::error_handler_t::replace), "<"), "\\u003c"));
-  return html + fmt::format("</script>\n<script>\n\"use strict\";\n{}{}{}</script>\n",
-                            embedded::cortex_script, embedded::signals_script, embedded::viewer_script);
+  const std::string json = data.dump(-1, ' ', false, Json::error_handler_t::replace);
+  const auto pieces = split(json, "<");  // without a '<', no name can end the element
+  return fmt::format(
+      "{}<script id=\"data\" type=\"application/json\">{}</script>\n<script>\n\"use "
+      "strict\";\n{}{}{}</script>\n",
+      embedded::viewer_markup, fmt::join(pieces, "\\u003c"), embedded::cortex_script,
+      embedded::signals_script, embedded::viewer_script);
 }
 
 }  // namespace candle
