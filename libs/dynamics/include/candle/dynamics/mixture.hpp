@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -32,7 +33,7 @@ class Mixture {
   }
 
  private:
-  [[nodiscard]] double total() const { return std::accumulate(weights_.begin(), weights_.end(), 0.0); }
+  [[nodiscard]] double total() const { return std::ranges::fold_left(weights_, 0.0, std::plus()); }
 
   std::vector<double> weights_;
 };
