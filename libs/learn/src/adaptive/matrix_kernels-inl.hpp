@@ -37,6 +37,7 @@ void multiply_panel(In a, In b, Out result, const Product& shape, Span<Whole> en
       factors[r] = a.data + row * row_step;
       for (Size v = 0; v < Vectors; ++v) sum[r][v] = shape.adds ? load(result[row], v) : all(0);
     }
+#pragma GCC unroll 4
     for (Size k = 0; k < shape.depth; ++k) {
       Lanes from[Vectors];
       for (Size v = 0; v < Vectors; ++v) from[v] = load(b[k], v);
@@ -132,41 +133,50 @@ inline void column_dots(In a, In b, float* sums, Size rows, Size columns) {
     });
 }
 
-/// Each node's values are one vector of `from` and of `to`.
-inline void hop(const float* HWY_RESTRICT from, float* HWY_RESTRICT to, Links links) {
-  const Floats d;
+/// Each node has `Width` adjacent values in `from` and in `to`.
+template <Size Width>
+void hop(const float* HWY_RESTRICT from, float* HWY_RESTRICT to, Links links) {
+  constexpr Floats d;
+  constexpr Size vectors = Width / lanes;
   const auto* target = links.target;
   const float* weight = links.weight;
-  if (links.backward) std::fill_n(to, links.nodes * lanes, 0.0F);
+  if (links.backward) std::fill_n(to, links.nodes * Width, 0.0F);
   for (Size node = 0; node < links.nodes; ++node, target += links.degree, weight += links.degree) {
+    Lanes own[vectors];
+    for (Size v = 0; v < vectors; ++v)
+      own[v] = links.backward ? hn::Load(d, from + node * Width + v * lanes) : all(0);
     if (links.backward) {
-      const Lanes values = hn::Load(d, from + node * lanes);
 #pragma GCC unroll 3
       for (Size link = 0; link < links.degree; ++link) {
-        float* const other = to + target[link] * lanes;
-        hn::Store(hn::MulAdd(all(weight[link]), values, hn::Load(d, other)), d, other);
+        float* const other = to + target[link] * Width;
+        const Lanes share = all(weight[link]);
+        for (Size v = 0; v < vectors; ++v)
+          hn::Store(hn::MulAdd(share, own[v], hn::Load(d, other + v * lanes)), d, other + v * lanes);
       }
     } else {
-      Lanes sum = all(0);
 #pragma GCC unroll 3
       for (Size link = 0; link < links.degree; ++link)
-        sum = hn::MulAdd(all(weight[link]), hn::Load(d, from + target[link] * lanes), sum);
-      hn::Store(sum, d, to + node * lanes);
+        for (Size v = 0; v < vectors; ++v)
+          own[v] =
+              hn::MulAdd(all(weight[link]), hn::Load(d, from + target[link] * Width + v * lanes), own[v]);
+      for (Size v = 0; v < vectors; ++v) hn::Store(own[v], d, to + node * Width + v * lanes);
     }
   }
 }
 
-/// Rows go a vector's worth at a time, turned so that a node's values are adjacent.
+/// Rows go a cache line's worth at a time, turned so that a node's values are adjacent.
 inline void follow_links(In from, Out to, Size rows, const Links& links) {
-  const auto scratch = hwy::AllocateAligned<float>(2 * links.nodes * lanes);
-  for (Size first = 0; first < rows; first += lanes) {
-    const Size count = std::min(lanes, rows - first);
-    Out before{scratch.get(), lanes};
+  constexpr Size line = 16;
+  const auto scratch = hwy::AllocateAligned<float>(2 * links.nodes * line);
+  for (Size first = 0; first < rows; first += line) {
+    const Size count = std::min(line, rows - first);
+    const Size width = count > lanes ? line : lanes;
+    Out before{scratch.get(), width};
     Out after = before.from(links.nodes);
-    if (count < lanes) std::fill_n(before.data, links.nodes * lanes, 0.0F);
+    if (count < width) std::fill_n(before.data, links.nodes * width, 0.0F);
     transpose(from.from(first), before, count, links.nodes);
     for (int done = 0; done < links.hops; ++done, std::swap(before, after))
-      hop(before.data, after.data, links);
+      (width == line ? hop<line> : hop<lanes>)(before.data, after.data, links);
     transpose(before, to.from(first), links.nodes, count);
   }
 }
