@@ -82,6 +82,9 @@ Solution solve_segments(const ExcerptReader& reader, const Plan& plan, const Sol
                     .peaks = std::vector<std::vector<Peak>>(count),
                     .strongest = {},
                     .mean_map = {}};
+  // Allocated as they came, they would lie among a model's large temporaries and fragment the heap without
+  // bound.
+  for (auto& peaks : solution.peaks) peaks.reserve(most_peaks);
   const bool keeps_all = all_activity || bytes * static_cast<double>(count) <= bytes_for_all;
   const auto kept = static_cast<size_t>(std::max(
       {1.0, keeps_all ? 0 : bytes_for_some / bytes, std::min(segments_to_show, bytes_for_all / bytes)}));
@@ -112,7 +115,7 @@ Solution solve_segments(const ExcerptReader& reader, const Plan& plan, const Sol
       solution.maps.put(entry.segment, estimate.map.transpose());
       if (estimate.probability) solution.probability->put(entry.segment, estimate.probability->transpose());
       if (solution.activity) solution.activity->put(entry.segment * regions, estimate.activity);
-      solution.peaks[entry.segment] = find_peaks(estimate, neighbours, segment.onset, plan.rate);
+      solution.peaks[entry.segment].assign_range(find_peaks(estimate, neighbours, segment.onset, plan.rate));
       progress.advance();
 
       const std::scoped_lock lock(mutex);
