@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -46,10 +48,16 @@ def measure(*command: object, cores: int = 1) -> Timing:
         return Timing(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, output.read())
 
 
+def cpu_seconds_in_turns(commands: Sequence[Sequence[object]]) -> list[float]:
+    """On one core, taking turns so that a busy spell of the machine meets all. Of short runs, the median of three."""
+    rounds = [[measure(*command).cpu for command in commands]]
+    if max(rounds[0]) < 3:
+        rounds += [[measure(*command).cpu for command in commands] for _ in range(2)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
 def cpu_seconds(*command: object) -> float:
-    """On one core. Of a run that takes under a second, the median of three."""
-    first = measure(*command).cpu
-    return first if first > 1 else sorted([first, measure(*command).cpu, measure(*command).cpu])[1]
+    return cpu_seconds_in_turns([command])[0]
 
 
 def settings(*changes: str) -> list[str]:

@@ -7,7 +7,7 @@ import mne
 
 from bench._heads import SIZES, write_head
 from bench._recordings import RATE, infer, write_fif
-from bench._timing import cpu_seconds, measure
+from bench._timing import cpu_seconds_in_turns
 from peers import mne_inverse
 
 METHODS = (*mne_inverse.METHODS, "gbf", "champagne", "fast-ires", "candle")
@@ -21,10 +21,12 @@ def compare(folder: Path, channels: int, regions: int, seconds: int, methods: tu
     for method in methods:
         command = infer(recording, "--head", head.file, "--method", method)
         command += ["--no-filter", "--window", seconds] if method != "candle" else []
-        alone, whole = cpu_seconds(*command, "--write", "none"), cpu_seconds(*command)
-        line = f"    {method:10}{alone:7.3f}{whole:7.3f}"
+        commands = [[*command, "--write", "none"], command]
         if method in (*mne_inverse.METHODS, "champagne"):
-            theirs = measure(sys.executable, "-m", "peers.mne_inverse", forward, recording, method, folder / "peer").cpu
+            commands.append([sys.executable, "-m", "peers.mne_inverse", forward, recording, method, folder / "peer"])
+        alone, whole, *peer = cpu_seconds_in_turns(commands)
+        line = f"    {method:10}{alone:7.3f}{whole:7.3f}"
+        for theirs in peer:
             line += f"{theirs:7.3f}, which is {theirs / alone:.1f} and {theirs / whole:.1f} times ours"
         print(line, flush=True)
 
