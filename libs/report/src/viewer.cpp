@@ -121,8 +121,11 @@ std::string SourceView::viewer(const std::vector<ShownSegment>& segments, const 
   const std::string json = data.dump(-1, ' ', false, Json::error_handler_t::replace);
   const auto pieces = split(json, "<");  // without a '<', no name can end the element
   return fmt::format(
-      "{}<script id=\"data\" type=\"application/json\">{}</script>\n<script>\n\"use "
-      "strict\";\n{}{}{}</script>\n",
+      R"({}<script id="data" type="application/json">{}</script>
+<script>
+"use strict";
+{}{}{}</script>
+)",
       embedded::viewer_markup, fmt::join(pieces, "\\u003c"), embedded::cortex_script,
       embedded::signals_script, embedded::viewer_script);
 }

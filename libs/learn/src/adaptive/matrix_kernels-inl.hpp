@@ -142,24 +142,25 @@ void hop(const float* HWY_RESTRICT from, float* HWY_RESTRICT to, Links links) {
   const float* weight = links.weight;
   if (links.backward) std::fill_n(to, links.nodes * Width, 0.0F);
   for (Size node = 0; node < links.nodes; ++node, target += links.degree, weight += links.degree) {
-    Lanes own[vectors];
-    for (Size v = 0; v < vectors; ++v)
-      own[v] = links.backward ? hn::Load(d, from + node * Width + v * lanes) : all(0);
     if (links.backward) {
+      Lanes values[vectors];
+      for (Size v = 0; v < vectors; ++v) values[v] = hn::Load(d, from + node * Width + v * lanes);
 #pragma GCC unroll 3
       for (Size link = 0; link < links.degree; ++link) {
         float* const other = to + target[link] * Width;
         const Lanes share = all(weight[link]);
         for (Size v = 0; v < vectors; ++v)
-          hn::Store(hn::MulAdd(share, own[v], hn::Load(d, other + v * lanes)), d, other + v * lanes);
+          hn::Store(hn::MulAdd(share, values[v], hn::Load(d, other + v * lanes)), d, other + v * lanes);
       }
     } else {
+      Lanes sum[vectors];
+      for (Lanes& part : sum) part = all(0);
 #pragma GCC unroll 3
       for (Size link = 0; link < links.degree; ++link)
         for (Size v = 0; v < vectors; ++v)
-          own[v] =
-              hn::MulAdd(all(weight[link]), hn::Load(d, from + target[link] * Width + v * lanes), own[v]);
-      for (Size v = 0; v < vectors; ++v) hn::Store(own[v], d, to + node * Width + v * lanes);
+          sum[v] =
+              hn::MulAdd(all(weight[link]), hn::Load(d, from + target[link] * Width + v * lanes), sum[v]);
+      for (Size v = 0; v < vectors; ++v) hn::Store(sum[v], d, to + node * Width + v * lanes);
     }
   }
 }
