@@ -7,7 +7,7 @@ import mne
 
 from bench._heads import write_head
 from bench._recordings import RATE, infer, write_edf
-from bench._timing import cpu_seconds
+from bench._timing import cpu_seconds_in_turns
 from peers.mne_inverse import forward_of
 
 
@@ -19,6 +19,6 @@ def main(folder: Path) -> None:
     command = infer(recording, "--head", head.file, "--method", "sloreta", "--events", events, "--average")
     for types in (1, 10, 40):
         events.write_text("onset\ttrial_type\n" + "".join(f"{time}\t{1 + time % types}\n" for time in range(2, 1198)))
-        alone, whole = cpu_seconds(*command, "--write", "none"), cpu_seconds(*command)
-        theirs = cpu_seconds(sys.executable, "-m", "peers.mne_averages", forward, recording, events, folder / "peer")
+        peer = [sys.executable, "-m", "peers.mne_averages", forward, recording, events, folder / "peer"]
+        alone, whole, theirs = cpu_seconds_in_turns([[*command, "--write", "none"], command, peer])
         print(f"  {types} types, CPU s: activity alone {alone:.2f}, every output {whole:.2f}, MNE {theirs:.2f}")
